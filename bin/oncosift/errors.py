@@ -1,0 +1,35 @@
+"""The one error that users see without a traceback."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class InputError(Exception):
+    """Faults in what the user gave. Each names the file, the place, the rule and the remedy."""
+
+    def __init__(self, *faults: str) -> None:
+        super().__init__("\n".join(faults))
+        self.faults = list(faults)
+
+
+class Faults(list[str]):
+    """Faults gathered from independent checks, so that the user sees them all at once."""
+
+    @contextmanager
+    def collect(self) -> Iterator[None]:
+        """Keep the faults of an ``InputError`` raised in the block, and go on after it."""
+        try:
+            yield
+        except InputError as error:
+            self.extend(error.faults)
+
+    def raise_any(self) -> None:
+        if self:
+            raise InputError(*self)
+
+
+def examples(values: Iterable[object], most: int = 5) -> str:
+    """Quote the first few values for a message: ``"a", "b" and 3 more``."""
+    quoted = [f'"{value}"' for value in values]
+    rest = f" and {len(quoted) - most} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest

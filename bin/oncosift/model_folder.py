@@ -1,0 +1,82 @@
+"""Model folders: ``model.json`` and plain arrays, so that loading one runs no code."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from oncosift import __version__
+from oncosift.errors import InputError
+from oncosift.identity import checksum
+
+FORMAT_VERSION = 1
+
+Arrays = dict[str, np.ndarray]
+
+
+def save_model(folder: Path, analysis: str, content: Mapping[str, Any], parts: Mapping[str, Arrays]) -> None:
+    """Write ``content`` into ``model.json`` and each part as ``<name>.npz``, with their checksums."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, arrays in parts.items():
+        np.savez_compressed(folder / f"{name}.npz", allow_pickle=False, **arrays)
+    header = {
+        "format_version": FORMAT_VERSION,
+        "analysis": analysis,
+        "oncosift": __version__,
+        "parts": {name: checksum(folder / f"{name}.npz") for name in parts},
+        "content": content,
+        "content_checksum": _content_checksum(content),
+    }
+    (folder / "model.json").write_text(json.dumps(header, indent=1), encoding="utf-8")
+
+
+def read_header(folder: Path) -> dict[str, Any]:
+    """Read ``model.json``, refusing one that is missing, damaged or newer than this release."""
+    path = folder / "model.json"
+    if not path.is_file():
+        raise InputError(
+            f"{folder}: there is no model.json here. Give the model folder of a run, "
+            "such as results/repertoire/model or results/subtype/model."
+        )
+    try:
+        header = json.loads(path.read_bytes())
+        if header["format_version"] > FORMAT_VERSION:
+            raise InputError(
+                f"{path}: the model has format version {header['format_version']}, newer than version "
+                f"{FORMAT_VERSION} that oncosift {__version__} reads. Upgrade oncosift."
+            )
+        intact = (
+            header["analysis"] in ("repertoire", "subtype")
+            and isinstance(header["parts"], dict)
+            and header["content_checksum"] == _content_checksum(header["content"])
+        )
+    except (ValueError, KeyError, TypeError):
+        intact = False
+    if not intact:
+        raise _damaged(path)
+    return header
+
+
+def load_model(folder: Path) -> tuple[dict[str, Any], dict[str, Arrays]]:
+    """Return the content and parts that ``save_model`` was given."""
+    header = read_header(folder)
+    parts = {}
+    for name, expected in header["parts"].items():
+        path = folder / f"{name}.npz"
+        if not path.is_file() or checksum(path) != expected:
+            raise _damaged(path)
+        with np.load(path, allow_pickle=False) as archive:
+            parts[name] = dict(archive)
+    return header["content"], parts
+
+
+def _content_checksum(content: Mapping[str, Any]) -> str:
+    canonical = json.dumps(json.loads(json.dumps(content)), sort_keys=True)
+    return hashlib.sha256(canonical.encode()).hexdigest()
+
+
+def _damaged(path: Path) -> InputError:
+    return InputError(f"{path}: this part of the model is missing or damaged. Copy the model folder again.")

@@ -1,0 +1,42 @@
+"""Keras, imported on demand and set up for this task's device."""
+
+import os
+import sys
+from functools import cache
+from typing import Any
+
+from oncosift import runtime
+from oncosift.errors import InputError
+
+
+@cache
+def load_keras() -> Any:
+    """Import Keras and log the device. Only a task that asked for a GPU sees one, and it must find one."""
+    if not runtime.wants_gpu():
+        os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
+    os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+    import keras
+
+    if runtime.wants_gpu():
+        devices = _gpus(keras.backend.backend())
+        if not devices:
+            raise InputError(
+                "-profile gpu: this task found no GPU. Check the driver with nvidia-smi and use the image "
+                "from `make image DEVICE=cuda`, or leave gpu out of -profile."
+            )
+        print(f"Training on {devices[0]}", file=sys.stderr)
+    return keras
+
+
+def _gpus(backend: str) -> list[str]:
+    if backend == "torch":
+        import torch
+
+        return [torch.cuda.get_device_name(index) for index in range(torch.cuda.device_count())]
+    if backend == "jax":
+        import jax
+
+        return [device.device_kind for device in jax.devices() if device.platform == "gpu"]
+    import tensorflow as tf
+
+    return [device.name for device in tf.config.list_physical_devices("GPU")]

@@ -1,0 +1,1 @@
+"""Merge read pairs and align them to the germline."""

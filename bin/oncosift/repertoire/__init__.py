@@ -1,0 +1,1 @@
+"""Tell tumour from normal tissue by receptor repertoires."""

@@ -1,0 +1,80 @@
+"""A report: one HTML file that opens offline, with its figures also saved as SVG."""
+
+import base64
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from matplotlib.figure import Figure
+
+from oncosift import __version__
+
+
+def format_value(value: object) -> str:
+    """A table cell: counts with separators, other numbers to three figures, and a dash for a gap."""
+    if pd.isna(value):
+        return "\N{EN DASH}"
+    if pd.api.types.is_bool(value):
+        return "yes" if value else "no"
+    if isinstance(value, Integral):
+        return f"{int(value):,}"
+    if isinstance(value, Real):
+        number = float(value)
+        return f"{number:,.0f}" if 999.5 <= abs(number) < math.inf else f"{number:.3g}"
+    return str(value)
+
+
+@dataclass
+class Page:
+    """Collects sections in order. All text is escaped, and a section with nothing in it is left out."""
+
+    folder: Path
+    title: str
+    verdict: Sequence[str]
+    sections: list[dict[str, Any]] = field(default_factory=list)
+
+    def section(self, heading: str) -> None:
+        self.sections.append({"heading": heading, "blocks": []})
+
+    def text(self, text: str) -> None:
+        self._add(kind="text", text=text)
+
+    def note(self, text: str) -> None:
+        """A paragraph that stands out: something to know before trusting the numbers."""
+        self._add(kind="note", text=text)
+
+    def figure(self, name: str, figure: Figure, title: str, reading: str) -> None:
+        """Save ``figures/<name>.svg`` and show it with a sentence on how to read it."""
+        path = self.folder / "figures" / f"{name}.svg"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        figure.savefig(path, metadata={"Date": None}, dpi=200)
+        image = base64.b64encode(path.read_bytes()).decode()
+        self._add(kind="figure", image=image, title=title, reading=reading, width=figure.get_figwidth())
+
+    def table(self, table: pd.DataFrame, caption: str, folded: bool = False) -> None:
+        """Show a table under its own column names. A ``folded`` one opens on a click."""
+        if table.empty:
+            return
+        numeric = [pd.api.types.is_numeric_dtype(dtype) for dtype in table.dtypes]
+        rows = [[format_value(cell) for cell in row] for row in table.astype(object).to_numpy()]
+        self._add(kind="table", head=list(table), rows=rows, numeric=numeric, caption=caption, folded=folded)
+
+    def write(self) -> None:
+        templates = Environment(
+            loader=FileSystemLoader(Path(__file__).parent / "templates"),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        sections = [section for section in self.sections if section["blocks"]]
+        html = templates.get_template("report.html").render(page=self, sections=sections, version=__version__)
+        (self.folder / "report.html").write_text(html, encoding="utf-8")
+
+    def _add(self, **block: Any) -> None:
+        self.sections[-1]["blocks"].append(block)

@@ -1,0 +1,45 @@
+"""What a process may use of the machine: cores, caches and a GPU."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+_THREAD_VARIABLES = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "NUMBA_NUM_THREADS",
+    "TF_NUM_INTRAOP_THREADS",
+)
+
+
+def cores() -> int:
+    """The cores that Nextflow gave this task, or outside a task those that the process may use."""
+    if given := os.environ.get("ONCOSIFT_CPUS"):
+        return int(given)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def wants_gpu() -> bool:
+    """Whether the ``gpu`` profile asked for a GPU for this task."""
+    return os.environ.get("ONCOSIFT_GPU") == "1"
+
+
+def cache_folder() -> Path:
+    """The user's cache, or a private temporary folder in a container with no writable home."""
+    folder = user_cache_path("oncosift")
+    nearest = next(path for path in (folder, *folder.parents) if os.access(path, os.F_OK))
+    if os.access(nearest, os.W_OK):
+        return folder
+    return Path(tempfile.mkdtemp(prefix="oncosift-"))
+
+
+def prepare() -> None:
+    """Set thread limits and cache folders. Call it before importing any numerical library."""
+    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(cores())), TF_NUM_INTEROP_THREADS="1")
+    cache = cache_folder()
+    for variable, name in {"NUMBA_CACHE_DIR": "numba", "MPLCONFIGDIR": "mpl", "KERAS_HOME": "keras"}.items():
+        os.environ.setdefault(variable, str(cache / name))
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")

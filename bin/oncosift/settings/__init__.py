@@ -1,0 +1,1 @@
+"""Every parameter's name, type, default and help, written once."""

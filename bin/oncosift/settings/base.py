@@ -1,0 +1,66 @@
+"""How a parameter is declared, and the parameters of both analyses."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+
+class Group(BaseModel):
+    """A few parameters that belong together. A task's job inherits only the groups that it reads."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
+
+
+def param(default: Any, help: str, *, paper: Any = ..., file: bool = False, **limits: Any) -> Any:
+    """Declare a parameter.
+
+    ``paper`` is its default under ``--preset paper``. ``file`` marks a path or URL, which Nextflow stages
+    as ``inputs/<parameter>/<file name>``. ``limits`` are pydantic's ``ge``, ``le``, ``gt`` and ``lt``.
+    """
+    extra = ({} if paper is ... else {"paper": paper}) | ({"file": True} if file else {})
+    return Field(default, description=help, json_schema_extra=extra, **limits)
+
+
+def _as_text(value: Any) -> Any:
+    """Undo Nextflow's reading of ``1`` and ``true`` as a number and a flag."""
+    return str(value).lower() if isinstance(value, int | float) else value
+
+
+def _split(value: Any) -> Any:
+    value = _as_text(value)
+    return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+
+
+def parse_selection(selection: str) -> tuple[str, list[str]]:
+    """Split ``COLUMN=A,B`` into the column and its values."""
+    column, _, values = selection.partition("=")
+    if not column.strip() or not _split(values):
+        raise ValueError("write it as COLUMN=A,B")
+    return column.strip(), _split(values)
+
+
+def _check_selection(selection: str) -> str:
+    parse_selection(selection)
+    return selection
+
+
+Text = Annotated[str, BeforeValidator(_as_text)]
+CommaList = Annotated[tuple[str, ...], BeforeValidator(_split)]
+Selection = Annotated[Text, AfterValidator(_check_selection)]
+
+
+class Output(Group):
+    outdir: Text = param("results", "Folder for the results.")
+
+
+class Preset(Group):
+    preset: Literal["default", "paper"] = param("default", "`paper` selects the published procedures.")
+
+
+class Seeded(Group):
+    seed: int = param(1, "Seed of every random choice.", ge=0)
+
+
+class Design(Group):
+    subset: Selection | None = param(None, "Analyse only the rows where COLUMN=A,B.")
+    batch_column: Text | None = param(None, "Column of the sheet or clinical table with the batch or site.")

@@ -1,0 +1,76 @@
+"""All parameters together, and their reading from what the user typed."""
+
+import difflib
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from pydantic import ValidationError
+
+from oncosift.errors import Faults
+from oncosift.settings.assessment import Assessment
+from oncosift.settings.base import Design, Group, Output, Preset, Seeded, Text, param
+from oncosift.settings.evaluation import Evaluation
+from oncosift.settings.inputs import Annotation, CohortFiles, Sheet, ValidationFiles, ValidationSplit
+from oncosift.settings.repertoire import RepertoireMethod
+from oncosift.settings.subtype import SubtypeMethod
+
+
+class Annotator(Group):
+    annotator: Literal["builtin", "mixcr"] = param("builtin", "What annotates raw reads.")
+    mixcr_preset: Text = param("irepertoire-human-rna-xcr-repseq-lr", "MiXCR's preset for the library kit.")
+    mixcr_args: Text = param("", "More arguments for `mixcr analyze`.")
+
+
+class Platform(Group):
+    container: Text | None = param(None, "Image to use in place of the one from `make image`.")
+    mixcr_container: Text | None = param(None, "Image to use in place of MiXCR's own.")
+    queue: Text | None = param(None, "Slurm partition or AWS Batch queue.")
+    gpu_queue: Text | None = param(None, "Partition or queue of GPU tasks, if it differs.")
+    account: Text | None = param(None, "Slurm account.")
+    max_cpus: int | None = param(None, "Most cores that one task may ask for.", ge=1)
+    max_memory: Text | None = param(None, "Most memory that one task may ask for, such as `16.GB`.")
+
+
+class Common(Design, Seeded, Preset):
+    """The parameters of both analyses."""
+
+
+class RepertoireSettings(Evaluation, RepertoireMethod, Annotator, Annotation, Sheet, Common):
+    """Everything that a repertoire result depends on."""
+
+
+class SubtypeSettings(Assessment, SubtypeMethod, ValidationFiles, ValidationSplit, CohortFiles, Common):
+    """Everything that a subtype result depends on."""
+
+
+class Settings(Platform, SubtypeSettings, RepertoireSettings, Output):
+    """Every parameter."""
+
+
+def declared(key: str) -> dict[str, Any]:
+    """The parameters that were declared with ``paper`` or ``file``, and that value."""
+    extras = {name: field.json_schema_extra for name, field in Settings.model_fields.items()}
+    return {name: extra[key] for name, extra in extras.items() if isinstance(extra, dict) and key in extra}
+
+
+def parse_settings(given: Mapping[str, Any]) -> Settings:
+    """Type what the user gave, on top of the defaults of its preset, or raise every fault."""
+    known = Settings.model_fields
+    faults = Faults(_unknown(name) for name in given if name not in known)
+    values = {name: value for name, value in given.items() if name in known and value is not None}
+    if values.get("preset") == "paper":
+        values = declared("paper") | values
+    try:
+        settings = Settings.model_validate(values)
+    except ValidationError as error:
+        for fault in error.errors():
+            option = f"--{fault['loc'][0]} {fault['input']}: " if fault["loc"] else ""
+            faults.append(f"{option}{fault['msg'].removeprefix('Value error, ').rstrip('.')}.")
+    faults.raise_any()
+    return settings
+
+
+def _unknown(name: str) -> str:
+    close = difflib.get_close_matches(name.lower(), Settings.model_fields, n=1)
+    remedy = f"Did you mean --{close[0]}?" if close else "See `oncosift run --help`."
+    return f"--{name} is not a parameter. {remedy}"

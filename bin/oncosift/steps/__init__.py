@@ -1,0 +1,1 @@
+"""One module a Nextflow process: read files, call the analysis, write files."""

@@ -1,0 +1,1 @@
+"""Find survival subtypes in an expression matrix."""
