@@ -1,11 +1,89 @@
 """Parameters of subtype discovery and classification."""
 
-from oncosift.settings.base import Group, Text, param
+from typing import Literal
+
+from oncosift.settings.base import CommaList, Group, Text, param
+
+
+class Preparation(Group):
+    min_detected: float = param(0.1, "Share of samples in which a feature must be detected.", ge=0, le=1)
+    max_features: int | None = param(2500, "Cluster on this many most variable features.", paper=None, ge=10)
+    impute: Literal["auto", "low", "central"] = param(
+        "auto", "What fills a gap. `auto` is low for intensities and central for ratios."
+    )
+    near_complete: Literal["auto", "always", "never"] = param(
+        "auto", "Cluster on near-complete features. `auto`: if clusters follow detection.", paper="never"
+    )
+    complete_share: float = param(
+        0.95, "Share of samples in which a near-complete feature is seen.", gt=0, le=1
+    )
+    heldout_folds: int = param(5, "Folds in the held-out test of prognosis.", ge=2, le=20)
+    structure_draws: int = param(499, "Gaussian draws in the test for clusters.", ge=19)
+
+
+class Confounding(Group):
+    confounding_p: float = param(0.01, "Clusters follow detection or batch below this p-value.", gt=0, le=1)
+    confounding_effect: float = param(0.1, "They must also explain this share of its variance.", ge=0, le=1)
 
 
 class Embeddings(Group):
     embedding: Text = param("autoencoder", "autoencoder, pca, umap or guided, with an optional size.")
+    compare: CommaList | None = param(
+        None,
+        "More embeddings, as `pca:44,autoencoder:500-50-500`, or `none`. By default, the other three.",
+        paper=("pca:44", "umap:90"),
+    )
+    autoencoder_seeds: int = param(10, "Autoencoders whose consensus is pooled.", paper=1, ge=1)
 
 
-class SubtypeMethod(Embeddings):
+class Training(Group):
+    autoencoder_epochs: int = param(80, "Most passes of an autoencoder over the samples.", ge=1)
+    autoencoder_updates: int | None = param(60, "Most updates of an autoencoder's weights.", paper=None, ge=1)
+    autoencoder_batch: int = param(128, "Samples in an update.", paper=32, ge=1)
+    autoencoder_start: Literal["centred", "plain"] = param(
+        "centred", "`centred` starts at the mean profile, which `plain` has to learn.", paper="plain"
+    )
+
+
+class ClusterRange(Group):
+    max_k: int = param(5, "Most subtypes to try.", ge=2, le=12)
+
+
+class Consensus(ClusterRange):
+    k: int | None = param(None, "Number of subtypes, if it is not to be chosen.", ge=2, le=12)
+    choose_k: Literal["stability", "survival"] = param(
+        "stability", "Choose k by PAC, or by silhouette and log-rank test.", paper="survival"
+    )
+    pac_tolerance: float = param(0.02, "Take the largest k whose PAC is this close to the least.", ge=0, le=1)
+    min_subtype_share: float = param(0.05, "Smallest share of samples in a subtype.", ge=0, le=0.5)
+    min_subtype_size: int = param(8, "Fewest samples in a subtype.", ge=1)
+    resamples: int = param(1000, "Resamples in consensus clustering.", ge=20)
+    resample_share: float = param(0.8, "Share of samples in a resample.", ge=0.5, le=1)
+    final_labels: Literal["kmeans", "linkage"] = param(
+        "kmeans", "Cut the consensus by k-means on its rows, or by average linkage.", paper="linkage"
+    )
+
+
+class Classification(Group):
+    markers: Literal["subtype", "cox"] = param(
+        "subtype", "Markers separate the subtypes, or pass the Cox screen.", paper="cox"
+    )
+    marker_count: int = param(50, "Markers under `--markers subtype`.", ge=2)
+    marker_p: float = param(0.01, "Markers' Cox p-value under `--markers cox`.", gt=0, le=1)
+    classifier: Literal["auto", "validation", "logistic", "forest", "svm"] = param(
+        "auto", "The model's classifier. `auto` chooses by cross-validation.", paper="validation"
+    )
+    heldout_classifier: Literal["logistic", "forest", "svm"] = param(
+        "logistic", "Classifier that calls each held-out fold.", paper="forest"
+    )
+    cv_folds: int = param(10, "Folds in the classifiers' grid search.", ge=2)
+    test_share: float = param(0.3, "Share of discovery samples in the classifiers' test set.", gt=0, le=0.5)
+    model_samples: Literal["all", "training"] = param(
+        "all",
+        "Fit the final classifier to all discovery samples, or leave the test set out.",
+        paper="training",
+    )
+
+
+class SubtypeMethod(Classification, Consensus, Training, Embeddings, Confounding, Preparation):
     """Every parameter of this module."""

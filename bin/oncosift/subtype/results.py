@@ -1,0 +1,157 @@
+"""What PREPARE, CONSENSUS and CLASSIFY hand to the assessment, and how it is stored.
+
+A *label* is a subtype's number: 0 is S1, which has the best prognosis among the samples that were
+clustered. Samples and features are sorted by id everywhere.
+"""
+
+import json
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+
+def subtype_name(label: int) -> str:
+    return f"S{label + 1}"
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A record kept as a folder: tables as Parquet, arrays as ``.npy`` and the rest in ``record.json``."""
+
+    def write(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        plain = {}
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if isinstance(value, pd.DataFrame):
+                value.to_parquet(folder / f"{field.name}.parquet")
+            elif isinstance(value, np.ndarray):
+                np.save(folder / f"{field.name}.npy", value)
+            else:
+                plain[field.name] = value
+        (folder / "record.json").write_text(json.dumps(plain, indent=1), encoding="utf-8")
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        tables = {path.stem: pd.read_parquet(path) for path in folder.glob("*.parquet")}
+        arrays = {path.stem: np.load(path) for path in folder.glob("*.npy")}
+        return cls(**json.loads((folder / "record.json").read_bytes()), **tables, **arrays)
+
+
+@dataclass(frozen=True)
+class Prepared(Stored):
+    """PREPARE's folder, ``prepared``.
+
+    ``samples`` is indexed by sample, over both sets: set (``discovery`` or ``validation``), time, event,
+    detected (features measured in the sample), and treated and regimen if either set records treatment.
+    ``columns`` has the same index and only the clinical columns that the user named, and stage; a column
+    that one set lacks is NaN there.
+    ``features`` is indexed by the features that pass the detection filter: symbol, fill (what stands in
+    for a gap) and clustered (whether the embeddings saw it).
+    ``expression`` is those features by the discovery samples: log2, samples and batches centred, NaN
+    for gaps. ``validation_expression`` is the same for validation, with no columns if there is none.
+    ``validation_kind`` is None, ``split`` or ``cohort``. ``near_complete`` says that subtypes followed
+    detection, so that only near-complete features were clustered. ``inputs`` is the summary that
+    ``oncosift check`` prints, ``notes`` are sentences on what preparation did, and ``checksums`` maps
+    each input's parameter to its SHA-256.
+    """
+
+    samples: pd.DataFrame
+    columns: pd.DataFrame
+    features: pd.DataFrame
+    expression: pd.DataFrame
+    validation_expression: pd.DataFrame
+    time_unit: str | None
+    batch_column: str | None
+    validation_kind: str | None
+    structure_p: float
+    near_complete: bool
+    inputs: dict[str, Any]
+    notes: list[str]
+    checksums: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Clusters(Stored):
+    """One embedding's CONSENSUS folder, staged as ``clusters/<key>``.
+
+    ``embedding`` is its name in tables, such as ``pca:44``; ``method`` and ``k_reason`` are sentences.
+    If ``saw_survival``, its discovery p-values must not be shown. If ``k_saw_survival``, k was picked by
+    the log-rank test, as published.
+    ``scores`` has a row for each k tried: k, pac, area, delta_area, silhouette (on 1 - consensus),
+    silhouette_embedding and smallest (cluster). ``matrices`` is k tried x samples x samples, and ``cdf``
+    has k, consensus and share. ``members`` has k, sample, label, confidence and silhouette.
+    ``confounding`` tests the chosen labels: factor (``detected`` or ``batch``), effect (eta squared of
+    ranks, or Cramer's V squared), p_value and follows.
+    ``folds`` has each held-out fold's clustering of its training samples: fold, k, sample and label.
+    """
+
+    embedding: str
+    method: str
+    saw_survival: bool
+    k: int
+    k_reason: str
+    k_saw_survival: bool
+    scores: pd.DataFrame
+    matrices: np.ndarray
+    cdf: pd.DataFrame
+    members: pd.DataFrame
+    confounding: pd.DataFrame
+    folds: pd.DataFrame
+
+    @property
+    def chosen(self) -> pd.DataFrame:
+        """``members`` at the chosen k, indexed by sample."""
+        return self.members[self.members["k"] == self.k].set_index("sample")
+
+
+@dataclass(frozen=True)
+class Classified(Stored):
+    """CLASSIFY's folder, ``classified``, which also holds the finished ``model`` folder.
+
+    ``embeddings`` lists the names of ``Clusters``, with ``--embedding`` first; all else but
+    ``held_out`` is about that first one.
+    ``held_out`` has, for every embedding and fold, every discovery sample: embedding, fold, k, sample,
+    is_held_out, label (the call if held out, else the cluster) and risk, which is label / (k - 1), since
+    each fold chooses its own k.
+    ``assignments`` has sample, set, part (``training``, ``test`` or ``validation``), label and
+    probability: the consensus confidence in discovery, and the classifier's in validation.
+    ``markers`` has feature, label (the subtype in which it is highest), score (the t statistic or Cox z
+    that chose it), and its mean z-score in each subtype under ``S1``, ``S2``...
+    ``classifiers`` has classifier, cv_auc, test_auc and settings (text).
+    ``probabilities`` has classifier, part (``cv``, ``test`` or ``validation``), sample, label (the
+    cluster; -1 in validation), call, and each subtype's probability under ``S1``, ``S2``...
+    ``classifier`` is the one in the model, and ``chosen_on`` is ``cross-validation``, ``validation`` or
+    ``request``.
+    """
+
+    embeddings: list[str]
+    held_out: pd.DataFrame
+    assignments: pd.DataFrame
+    markers: pd.DataFrame
+    classifiers: pd.DataFrame
+    probabilities: pd.DataFrame
+    classifier: str
+    chosen_on: str
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Results:
+    """All of the above, with ``clusters`` in the order of ``classified.embeddings``."""
+
+    prepared: Prepared
+    clusters: list[Clusters]
+    classified: Classified
+    model: Path
+
+
+def read_results(folder: Path = Path()) -> Results:
+    """Read ``prepared``, ``clusters/*`` and ``classified``, as they are staged for ASSESS."""
+    classified = Classified.read(folder / "classified")
+    found = [Clusters.read(path) for path in (folder / "clusters").iterdir()]
+    clusters = sorted(found, key=lambda one: classified.embeddings.index(one.embedding))
+    return Results(Prepared.read(folder / "prepared"), clusters, classified, folder / "classified" / "model")
