@@ -3,9 +3,67 @@
 from oncosift.settings.base import CommaList, Group, param
 
 
+class Families(Group):
+    clone_mismatches: int = param(3, "Most nucleotide mismatches between linked junctions of a clone.", ge=0)
+
+
+class Clones(Families):
+    equalise_depth: bool = param(True, "Downsample a patient's samples to equal depth.", paper=False)
+    smallest_clone: int = param(50, "Reads that a training clone needs, unless that loses too many.", ge=1)
+    reads_kept: float = param(
+        0.8, "Lower --smallest_clone until it keeps this share of each sample's reads.", paper=0, ge=0, le=1
+    )
+    clone_purity: float = param(0.9, "Share of a training clone's reads in its one tissue.", gt=0.5, le=1)
+    clone_sequences: int = param(3, "Most training sequences drawn from a clone.", ge=1)
+    min_clones: int = param(10, "Fewest clones in a sample that can be judged.", ge=1)
+
+
+class Quality(Group):
+    dominant_clone: float = param(0.5, "Flag a sample with this share of its reads in one clone.", gt=0, le=1)
+    suspect_overlap: float = param(
+        0.01, "Flag samples of two patients that share this fraction of their junctions.", gt=0, le=1
+    )
+    drop_shared: bool = param(True, "Drop junctions that occur in several patients.", paper=False)
+    shared_dominance: float = param(
+        0.9, "A patient with this share of a shared junction's reads keeps it.", gt=0.5, le=1
+    )
+    balance_tissues: bool = param(True, "Give a patient's two tissues equal weight.", paper=False)
+
+
 class Models(Group):
     models: CommaList = param(("default",), "Models to run, as a comma list, or `all`.", paper=("all",))
 
 
-class RepertoireMethod(Models):
+class Groups(Group):
+    tuning_groups: int = param(
+        4, "Most groups of patients that share a tuning task; 0 tunes inside every fold.", paper=0, ge=0
+    )
+
+
+class Snippets(Group):
+    snippet_junctions: int = param(
+        1000, "Most abundant junctions of a sample that `snippet` reads; 0 for all.", paper=0, ge=0
+    )
+
+
+class Learning(Snippets):
+    halving: bool = param(True, "Drop poor candidates after a trial on few rows.", paper=False)
+    tuning_rows: int = param(40_000, "Most training rows in a tuning fit; 0 for all.", paper=0, ge=0)
+    warm_start: bool = param(True, "Start each fold from its group's models.", paper=False)
+    stack_nonnegative: bool = param(True, "Leave out of an ensemble the inputs it would invert.", paper=False)
+    cnn_candidates: int = param(6, "Networks in the random search.", paper=10, ge=1)
+    cnn_epochs: int = param(5, "Passes over the training rows.", paper=10, ge=1)
+    cnn_rows: int = param(
+        1_200_000, "Most rows shown to a network, over all passes; 0 for all.", paper=0, ge=0
+    )
+    cnn_batch: int = param(1000, "Largest minibatch; small cohorts use less, down to 100.", paper=100, ge=1)
+    cnn_lowest_rate: float = param(2e-4, "Lowest learning rate in the search.", paper=1e-7, gt=0, le=1e-3)
+    cnn_decay: bool = param(True, "Let the learning rate fall to zero during a fit.", paper=False)
+    cnn_bfloat16: bool = param(True, "Train in bfloat16 where the processor has it.", paper=False)
+    comparator_rows: int = param(20_000, "Most training rows for `svm` and `forest`; 0 for all.", ge=0)
+    snippet_restarts: int = param(1000, "Random restarts of `snippet`.", ge=1)
+    snippet_steps: int = param(2500, "Adam steps in each restart of `snippet`.", ge=1)
+
+
+class RepertoireMethod(Learning, Groups, Models, Quality, Clones):
     """Every parameter of this module."""
