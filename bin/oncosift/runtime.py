@@ -33,7 +33,11 @@ def cache_folder() -> Path:
     nearest = next(path for path in (folder, *folder.parents) if os.access(path, os.F_OK))
     if os.access(nearest, os.W_OK):
         return folder
-    return Path(tempfile.mkdtemp(prefix="oncosift-"))
+    folder = Path(tempfile.gettempdir(), f"oncosift-{os.getuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if folder.lstat().st_uid != os.getuid():  # the cache holds code
+        raise PermissionError(f"{folder} belongs to another user. Set XDG_CACHE_HOME to a folder of yours.")
+    return folder
 
 
 def prepare() -> None:

@@ -12,9 +12,13 @@ from oncosift.errors import InputError
 INPUT_FAULT = 65  # EX_DATAERR
 
 
+def staged_inputs() -> dict[str, Path]:
+    """The user's files by parameter, which a process stages as ``inputs/<parameter>/<file name>``."""
+    return {path.parent.name: path for path in Path("inputs").glob("*/*")}
+
+
 def staged(parameter: str) -> Path | None:
-    """The file that the user gave for a file parameter, which a process stages in ``inputs/<parameter>``."""
-    return next(Path("inputs", parameter).glob("*"), None)
+    return staged_inputs().get(parameter)
 
 
 def main(analysis: str) -> None:

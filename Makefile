@@ -1,0 +1,48 @@
+PYTHON ?= python3
+ENGINE ?= $(firstword $(foreach engine,docker podman apptainer singularity,$(if $(shell command -v $(engine)),$(engine))))
+DEVICE ?= cpu
+BIN := .venv/bin
+
+.PHONY: demo test lint test-platforms bench image generate lock
+
+demo: .venv/base.installed
+	$(BIN)/oncosift run -profile test --outdir results
+
+test: lint
+	$(BIN)/pytest -n 2 --dist loadgroup
+	@if command -v nf-test >/dev/null; then PATH="$(CURDIR)/$(BIN):$$PATH" tests/nf/run.sh; \
+	else echo "nf-test is not on PATH, so the tests in tests/nf were not run."; fi
+
+lint: .venv/dev.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+test-platforms: .venv/dev.installed
+	tests/platforms/run.sh
+
+bench: .venv/dev.installed
+	$(BIN)/python benchmarks/run.py $(ONLY)
+
+image:
+	containers/build.sh "$(ENGINE)" "$(DEVICE)"
+
+# Help, schema and the table of parameters, from the typed settings.
+generate: .venv/dev.installed
+	$(BIN)/python scripts/generate.py
+
+# Needs uv. Existing pins stay unless UPGRADE=--upgrade is given.
+COMPILE = uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate $(UPGRADE)
+lock:
+	$(COMPILE) -o requirements/base.txt
+	$(COMPILE) -c requirements/base.txt --extra dev -o requirements/dev.txt
+	$(COMPILE) -c requirements/base.txt --extra cuda -o requirements/cuda.txt
+
+.venv/%.installed: requirements/%.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("oncosift needs Python 3.11 or later: make PYTHON=python3.11")'
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	@echo "Installing the libraries. This takes a few minutes, once."
+	$(BIN)/python -m pip install --quiet --no-deps -r $<
+	$(BIN)/python -m pip install --quiet --no-deps -e .
+	touch $@

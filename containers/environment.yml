@@ -1,0 +1,8 @@
+# Written by `make generate`. Nextflow rebuilds the environment only when this file changes,
+# so it carries the lock file's checksum: 95358a0d854701f8
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - -r ../requirements/base.txt

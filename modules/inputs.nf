@@ -1,0 +1,63 @@
+// Finds the files that parameters and sheets name. Tasks cannot: they see only what is staged for them.
+
+def readJson(path) {
+    return new groovy.json.JsonSlurperClassic().parseText(path.getText('UTF-8'))
+}
+
+def refuse(faults) {
+    if (faults) {
+        error("oncosift cannot start:\n\n" + faults.collect { fault -> "  ${fault}\n" }.join())
+    }
+}
+
+// Python types the parameters, because Nextflow's versions differ in how they do.
+def toText(parameters) {
+    return parameters.findAll { _name, value -> value != null }.collectEntries { name, value ->
+        [name, value instanceof List ? value.join(',') : value.toString()]
+    }
+}
+
+def locate(uri) {
+    return file(uri, glob: false)
+}
+
+def folderOf(path) {
+    return path?.parent?.toUriString()
+}
+
+def fileFaults(where, uri) {
+    if (!uri.trim()) {
+        return ["${where}: no file was given."]
+    }
+    def path = locate(uri)
+    if (path.toString() =~ /\$[\w{]/) {
+        return ["${where}: Nextflow cannot stage ${path.toUriString()}, because of the dollar sign. Rename it."]
+    }
+    if (!path.exists()) {
+        return ["${where}: there is no file ${path.toUriString()}. Check the path."]
+    }
+    return path.isDirectory() ? ["${where}: ${path.toUriString()} is a folder. Give a file."] : []
+}
+
+// A map from each file parameter that was given to its file.
+def findInputs(given) {
+    def declared = readJson(file("${moduleDir}/../nextflow_schema.json"))['properties']
+    def uris = given.findAll { name, _value -> declared[name]?.format == 'file-path' }.collectEntries { name, value ->
+        [name, declared[name].aliases?.get(value) ?: value]
+    }
+    refuse(uris.collect { name, uri -> fileFaults("--${name}", uri) }.flatten())
+    return uris.collectEntries { name, uri -> [name, locate(uri)] }
+}
+
+// The named inputs in order, as a tuple for a process; an empty list stands for one that was not given.
+def pick(inputs, names, prefix = '') {
+    return names.collect { name -> inputs[prefix + name] ?: [] }
+}
+
+def sheetFiles(plan) {
+    return plan.sheet_files.collect { entry -> locate(entry.uri) }
+}
+
+def sheetFaults(plan) {
+    return plan.sheet_files.collect { entry -> fileFaults(entry.where, entry.uri) }.flatten()
+}

@@ -1,0 +1,14 @@
+process CLONES {
+    tag "${key}"
+
+    input:
+    tuple val(key), path(annotated, stageAs: 'files/*'), stdin
+
+    output:
+    tuple val(key), path("${key}"), emit: patient
+
+    script:
+    """
+    repertoire.py clones ${key}
+    """
+}

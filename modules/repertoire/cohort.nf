@@ -1,0 +1,14 @@
+process COHORT {
+    label 'large'
+
+    input:
+    tuple path(patients, stageAs: 'patients/*'), stdin
+
+    output:
+    path 'cohort', emit: cohort
+
+    script:
+    """
+    repertoire.py cohort
+    """
+}

@@ -1,0 +1,16 @@
+// With no patient held out, this fits the model that is saved.
+process FOLD {
+    tag "${key}"
+    label 'training'
+
+    input:
+    tuple val(key), val(network), stdin, path('cohort'), path('tuned'), path('patient')
+
+    output:
+    tuple val(key), path("${key}"), emit: fold
+
+    script:
+    """
+    ONCOSIFT_CPUS=${task.cpus} ONCOSIFT_GPU=${task.accelerator ? 1 : 0} repertoire.py fold ${key}
+    """
+}

@@ -1,0 +1,129 @@
+"""Write the files that follow from the typed settings and the lock file."""
+
+import json
+import textwrap
+from pathlib import Path
+from typing import Any
+
+from oncosift.identity import checksum
+from oncosift.settings.parameters import (
+    Common,
+    Platform,
+    RepertoireSettings,
+    Settings,
+    SubtypeSettings,
+    declared,
+)
+
+ROOT = Path(__file__).parents[1]
+REACTOME = "https://reactome.org/download/current/ReactomePathways.gmt.zip"
+
+USAGE = """\
+Usage: oncosift run --samplesheet cohort.csv --outdir results
+       oncosift run --expression proteins.tsv --clinical patients.csv --outdir results
+       oncosift check [the same parameters] [--json]
+
+Options with one dash go to Nextflow:
+  -resume     Reuse finished tasks.
+  -profile    A comma list of: test; docker, podman, singularity, apptainer or conda;
+              slurm, awsbatch or googlebatch; gpu.
+"""
+
+
+def sections() -> dict[str, list[str]]:
+    both = ["outdir", *Common.model_fields]
+    return {
+        "Both analyses": both,
+        "Repertoire": [name for name in RepertoireSettings.model_fields if name not in both],
+        "Subtype": [name for name in SubtypeSettings.model_fields if name not in both],
+        "Platform": list(Platform.model_fields),
+    }
+
+
+def typed(value: Any) -> str:
+    """A value as one would type it on the command line."""
+    if isinstance(value, tuple | list):
+        return ",".join(map(typed, value))
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def properties() -> dict[str, dict[str, Any]]:
+    """Each parameter's JSON schema, with lists as the comma-separated text that users type."""
+    result = {}
+    for name, field in Settings.model_json_schema()["properties"].items():
+        kinds = [kind for kind in field.get("anyOf", [field]) if kind.get("type") != "null"]
+        kind = kinds[0] if len(kinds) == 1 and kinds[0].get("type") != "array" else {"type": "string"}
+        keep = ("type", "enum", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")
+        entry = {key: kind[key] for key in keep if key in kind} | {"description": field["description"]}
+        if typed(default := field["default"]):
+            entry["default"] = typed(default) if entry["type"] == "string" else default
+        if name in declared("file"):
+            entry["format"] = "file-path"
+        result[name] = entry
+    result["gene_sets"]["aliases"] = {"reactome": REACTOME}
+    return result
+
+
+def describe(entry: dict[str, Any]) -> str:
+    choices = f" One of {', '.join(map(str, entry['enum']))}." if "enum" in entry else ""
+    return entry["description"] + choices
+
+
+def help_text(entries: dict[str, dict[str, Any]]) -> str:
+    lines = [USAGE.rstrip()]
+    for title, names in sections().items():
+        lines += ["", f"{title}:"]
+        for name in names:
+            default = f" [{typed(entries[name]['default'])}]" if "default" in entries[name] else ""
+            start = f"  --{name} ".ljust(33)
+            text = describe(entries[name]) + default
+            lines.append(textwrap.fill(text, 100, initial_indent=start, subsequent_indent=" " * 33))
+    return "\n".join(lines) + "\n"
+
+
+def parameter_page(entries: dict[str, dict[str, Any]]) -> str:
+    lines = [
+        "# Parameters",
+        "",
+        "<!-- Written by `make generate` from bin/oncosift/settings. -->",
+        "",
+        "`--preset paper` changes the defaults to those in the third column. What you give always wins.",
+    ]
+    for title, names in sections().items():
+        lines += ["", f"## {title}", "", "| parameter | default | paper | meaning |", "|---|---|---|---|"]
+        for name in names:
+            paper = (typed(declared("paper")[name]) or "none") if name in declared("paper") else ""
+            cells = [f"`--{name}`", typed(entries[name].get("default")), paper, describe(entries[name])]
+            lines.append("| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |")
+    return "\n".join(lines) + "\n"
+
+
+def conda_environment() -> str:
+    return (
+        "# Written by `make generate`. Nextflow rebuilds the environment only when this file changes,\n"
+        f"# so it carries the lock file's checksum: {checksum(ROOT / 'requirements' / 'base.txt')[:16]}\n"
+        "channels: [conda-forge, nodefaults]\n"
+        "dependencies:\n  - python=3.11\n  - pip\n  - pip:\n      - -r ../requirements/base.txt\n"
+    )
+
+
+def generated() -> dict[Path, str]:
+    entries = properties()
+    schema = {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "oncosift parameters",
+        "description": "Written by `make generate` from bin/oncosift/settings.",
+        "type": "object",
+        "properties": entries,
+    }
+    return {
+        ROOT / "assets" / "help.txt": help_text(entries),
+        ROOT / "containers" / "environment.yml": conda_environment(),
+        ROOT / "docs" / "parameters.md": parameter_page(entries),
+        ROOT / "nextflow_schema.json": json.dumps(schema, indent=2) + "\n",
+    }
+
+
+if __name__ == "__main__":
+    for path, text in generated().items():
+        path.write_text(text, encoding="utf-8")
