@@ -2,7 +2,8 @@
 
 from oncosift.settings.assessment import Assessment
 from oncosift.settings.base import Seeded
+from oncosift.settings.inputs import ValidationSplit
 
 
-class AssessJob(Assessment, Seeded):
+class AssessJob(Assessment, ValidationSplit, Seeded):
     """The parameters that the assessment reads."""
