@@ -1,10 +1,11 @@
 process ANNOTATE {
     tag "${key}"
-    label 'reading'
+    cpus { first.size() > 20000000 ? 4 : 1 }
+    memory { (first.size() > 20000000 ? 4.GB : 2.GB) * 2 ** (task.attempt - 1) }
     cache 'deep'
 
     input:
-    tuple val(key), path(first, stageAs: 'inputs/file/*'), path(second, stageAs: 'inputs/file2/*'), stdin
+    tuple val(key), path(first, stageAs: 'inputs/file/*'), path(second, stageAs: 'inputs/file2/*'), '-'
     tuple path(germline, stageAs: 'inputs/germline/*'), path(constants, stageAs: 'inputs/constant_genes/*')
 
     output:

@@ -2,7 +2,7 @@ process CLONES {
     tag "${key}"
 
     input:
-    tuple val(key), path(annotated, stageAs: 'files/*'), stdin
+    tuple val(key), path(annotated, stageAs: 'files/*'), '-'
 
     output:
     tuple val(key), path("${key}"), emit: patient

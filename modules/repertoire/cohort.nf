@@ -2,7 +2,7 @@ process COHORT {
     label 'large'
 
     input:
-    tuple path(patients, stageAs: 'patients/*'), stdin
+    tuple path(patients, stageAs: 'patients/*'), '-'
 
     output:
     path 'cohort', emit: cohort

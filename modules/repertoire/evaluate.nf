@@ -2,7 +2,7 @@ process EVALUATE {
     label 'large'
 
     input:
-    tuple stdin, path(folds, stageAs: 'folds/*'), path('final'), path('cohort')
+    tuple '-', path(folds, stageAs: 'folds/*'), path('final'), path('cohort')
     tuple path(germline, stageAs: 'inputs/germline/*'), path(constants, stageAs: 'inputs/constant_genes/*')
 
     output:

@@ -2,9 +2,10 @@
 process FOLD {
     tag "${key}"
     label 'training'
+    ext network: { network }
 
     input:
-    tuple val(key), val(network), stdin, path('cohort'), path('tuned'), path('patient')
+    tuple val(key), val(network), '-', path('cohort'), path('tuned'), path('patient')
 
     output:
     tuple val(key), path("${key}"), emit: fold

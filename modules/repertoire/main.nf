@@ -9,6 +9,7 @@ include { EVALUATE } from './evaluate'
 include { REPORT } from './report'
 
 // Every gather states how many items it expects, so that nothing is computed from part of a cohort.
+// In a process's input tuple, '-' is standard input: the task's settings and code digest, as JSON.
 workflow REPERTOIRE {
     take:
     plan

@@ -1,6 +1,6 @@
 process REPORT {
     input:
-    tuple path('evaluation'), stdin
+    tuple path('evaluation'), '-'
 
     output:
     path 'repertoire', emit: results

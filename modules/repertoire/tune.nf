@@ -1,9 +1,10 @@
 process TUNE {
     tag "${key}"
     label 'training'
+    ext network: { network }
 
     input:
-    tuple val(key), val(network), stdin, path('cohort')
+    tuple val(key), val(network), '-', path('cohort')
 
     output:
     tuple val(key), path('tuned'), emit: tuned
