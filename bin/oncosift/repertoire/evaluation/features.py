@@ -1,0 +1,66 @@
+"""How the two tissues' repertoires differ. Each clone counts once in its sample, and each patient once."""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+import pandas as pd
+from scipy.stats import false_discovery_control
+
+from oncosift.repertoire.evaluation.scores import Row, clone_weights
+from oncosift.repertoire.results import NEGATIVE, POSITIVE
+from oncosift.stats.paired import wilcoxon_test
+
+_MUTATIONS = ("mut_total", "mut_fr", "mut_cdr")
+_SHARES = ("isotype", "v_gene", "j_gene")
+_ANCHORS = 2
+_COLUMNS = [
+    *("group", "feature", "patients", "mean_positive", "mean_negative", "difference"),
+    *("higher_in_positive", "higher_in_negative", "p_value"),
+]
+
+
+def describe_sample(sample: pd.DataFrame, columns: Collection[str]) -> Iterator[Row]:
+    """A sample's means, shares and diversity, at equal depth, from those ``columns`` that it has."""
+    weights = pd.Series(clone_weights(sample), index=sample.index)
+    means = {("mutations", name): sample[name] for name in _MUTATIONS if name in columns}
+    if "junction_aa" in columns:
+        means["length", "cdr3_length"] = sample["junction_aa"].str.len() - _ANCHORS
+    for (group, feature), values in means.items():
+        if total := weights[values.notna()].sum():
+            yield {"group": group, "feature": feature, "value": (values * weights).sum() / total}
+    for group in (name for name in _SHARES if name in columns):
+        totals = weights[weights > 0].groupby(sample[group]).sum()
+        for feature, share in (totals / totals.sum()).items():
+            yield {"group": group, "feature": feature, "value": share}
+    sizes = sample.groupby("clone")["equalised_count"].sum()
+    yield {"group": "diversity", "feature": "clones", "value": (sizes > 0).sum()}
+
+
+def paired_features(described: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
+    """Add clonal entropy and the shares that are zero, and keep what both of a patient's tissues have."""
+    entropy = samples[samples["excluded"].isna()].assign(
+        group="diversity", feature="clonal_entropy", value=samples["clonal_entropy"]
+    )
+    rows = pd.concat([described, entropy[described.columns]])
+    parts = []
+    for group, values in rows[rows["label"].isin([POSITIVE, NEGATIVE])].groupby("group"):
+        wide = values.pivot(index=["patient", "label"], columns="feature", values="value").astype(float)
+        long = (wide.fillna(0) if group in _SHARES else wide).melt(ignore_index=False).dropna().reset_index()
+        both = long.groupby(["patient", "feature"])["label"].transform("size") == 2
+        parts.append(long[both].assign(group=group))
+    return pd.concat(parts, ignore_index=True)[described.columns]
+
+
+def compare_features(sample_features: pd.DataFrame) -> pd.DataFrame:
+    """Wilcoxon's signed-rank test of each feature, with Benjamini and Hochberg's FDR over all of them."""
+    rows = []
+    for names, values in sample_features.groupby(["group", "feature"]):
+        wide = values.pivot(index="patient", columns="label", values="value")
+        change = np.round(wide[POSITIVE] - wide[NEGATIVE], 12)
+        means = wide[POSITIVE].mean(), wide[NEGATIVE].mean(), change.mean()
+        rows.append(
+            (*names, len(wide), *means, (change > 0).sum(), (change < 0).sum(), wilcoxon_test(change))
+        )
+    table = pd.DataFrame(rows, columns=_COLUMNS)
+    table["fdr"] = false_discovery_control(table["p_value"])
+    return table.sort_values(["p_value", "group", "feature"], ignore_index=True)

@@ -1,0 +1,1 @@
+"""The repertoire report: one module a section."""

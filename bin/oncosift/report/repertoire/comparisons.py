@@ -1,0 +1,29 @@
+"""Which models differ, at either level."""
+
+from oncosift.repertoire.evaluation.findings import ALPHA
+from oncosift.report.page import Page
+from oncosift.report.repertoire.study import Study, counted, headed, listed
+
+_HEADINGS = {
+    "model_a": "Model A",
+    "model_b": "Model B",
+    "difference": "AUC of A less B",
+    "p_value": "p",
+    "p_adjusted": "p, corrected for all pairs",
+}
+
+
+def add_comparisons(page: Page, study: Study, level: str) -> None:
+    table = study.findings.comparisons[study.findings.comparisons["level"] == level]
+    if table.empty:
+        return
+    beaten: dict[str, list[str]] = {}
+    for a, b, difference in table.loc[table["p_adjusted"] < ALPHA, list(_HEADINGS)[:3]].to_numpy():
+        winner, loser = (a, b) if difference > 0 else (b, a)
+        beaten.setdefault(winner, []).append(loser)
+    wins = "; ".join(f"{winner} did better than {listed(losers)}" for winner, losers in beaten.items())
+    page.text(
+        f"Allowing for {counted(len(table), 'comparison')}, "
+        f"{wins or 'no model did significantly better than another'}."
+    )
+    page.table(headed(table, _HEADINGS), "Every comparison of two models", folded=True)

@@ -1,0 +1,111 @@
+"""How the tissues' repertoires differ, whatever any model says."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from oncosift.repertoire.evaluation.findings import ALPHA
+from oncosift.repertoire.results import NEGATIVE, POSITIVE
+from oncosift.report.page import Page
+from oncosift.report.repertoire.charts import panels, signed_bars, tissue_colours, tissue_legend
+from oncosift.report.repertoire.study import COLOURS, Study, counted, headed, listed
+from oncosift.report.style import GREY, shorten
+
+_MEASURES = {
+    "mut_total": "Mutations",
+    "mut_fr": "Framework mutations",
+    "mut_cdr": "CDR mutations",
+    "cdr3_length": "CDR3 length",
+    "clonal_entropy": "Clonal entropy",
+    "clones": "Number of clones",
+}
+_SHARES = {"isotype": "Isotype", "v_gene": "V gene", "j_gene": "J gene"}
+_MOST_SHOWN = 12
+
+
+def add_differences(page: Page, study: Study) -> None:
+    features, cohort = study.findings.features, study.cohort
+    if features.empty:
+        return
+    names = [
+        f"{feature} share" if group in _SHARES else _MEASURES[feature]
+        for group, feature in features[["group", "feature"]].to_numpy()
+    ]
+    features = features.assign(name=names)
+    page.section("How the tissues differ")
+    page.text(_summary(study, features))
+    page.figure(
+        "features",
+        _measures(study),
+        "Mutations, CDR3 length and diversity",
+        "A line joins one patient's two samples. Mutations (in nucleotides) and lengths (in amino acids) are "
+        "means over clones. Higher entropy means more, and more even, clones. An FDR below "
+        f"{ALPHA} marks a difference that is consistent between patients.",
+    )
+    if features["group"].isin(_SHARES).any():
+        page.figure(
+            "gene_use",
+            _shares(study),
+            "Use of genes and isotypes",
+            f"A bar is the mean difference in the share of clones, {cohort.positive} less {cohort.negative}. "
+            f"A star marks an FDR below {ALPHA}. Each panel shows at most the {_MOST_SHOWN} most consistent.",
+        )
+    headings = {
+        "name": "Feature",
+        "mean_positive": f"Mean in {cohort.positive}",
+        "mean_negative": f"Mean in {cohort.negative}",
+        "higher_in_positive": f"Patients higher in {cohort.positive}",
+        "higher_in_negative": f"Patients higher in {cohort.negative}",
+    }
+    page.table(
+        headed(features, headings | {"p_value": "p", "fdr": "FDR"}), "Every feature tested", folded=True
+    )
+
+
+def _summary(study: Study, features: pd.DataFrame) -> str:
+    found = features[features["fdr"] < ALPHA]
+    sentences = [
+        f"Of {counted(len(features), 'feature')} compared within patients, {len(found) or 'none'} differed "
+        f"at a false discovery rate (FDR) of {ALPHA:.0%}."
+    ]
+    for word, rows in (("Higher", found[found["difference"] > 0]), ("Lower", found[found["difference"] < 0])):
+        if len(rows):
+            rest = [f"{len(rows) - _MOST_SHOWN} more"] if len(rows) > _MOST_SHOWN else []
+            sentences.append(
+                f"{word} in {study.cohort.positive}: {listed([*rows['name'][:_MOST_SHOWN], *rest])}."
+            )
+    return " ".join(sentences)
+
+
+def _measures(study: Study) -> Figure:
+    tested, values = (
+        table[~table["group"].isin(_SHARES)]
+        for table in (study.findings.features, study.findings.sample_features)
+    )
+    fdr = tested.set_index("feature")["fdr"]
+    shown = [feature for feature in _MEASURES if feature in fdr]
+    figure, grid = panels(len(shown), 4, 2.3)
+    for axes, feature in zip(grid, shown, strict=True):
+        wide = values[values["feature"] == feature].pivot(index="patient", columns="label", values="value")
+        axes.plot([0, 1], wide[[NEGATIVE, POSITIVE]].to_numpy().T, color=GREY, linewidth=0.6, alpha=0.6)
+        for x, label in enumerate((NEGATIVE, POSITIVE)):
+            axes.plot([x] * len(wide), wide[label], "o", color=COLOURS[label], markersize=3)
+        axes.set_xticks([0, 1], [shorten(study.tissue(label), 10) for label in (NEGATIVE, POSITIVE)])
+        axes.set(
+            xlim=(-0.4, 1.4), xlabel="Tissue", ylabel=_MEASURES[feature], title=f"FDR {fdr[feature]:.2g}"
+        )
+    return figure
+
+
+def _shares(study: Study) -> Figure:
+    features = study.findings.features
+    groups = [group for group in _SHARES if (features["group"] == group).any()]
+    figure, grid = panels(len(groups), 3, 3)
+    for axes, group in zip(grid, groups, strict=True):
+        rows = (
+            features[features["group"] == group].head(_MOST_SHOWN).sort_values("difference", ascending=False)
+        )
+        names = [f"{'* ' if fdr < ALPHA else ''}{name}" for name, fdr in rows[["feature", "fdr"]].to_numpy()]
+        signed_bars(axes, names, 100 * rows["difference"], tissue_colours(rows["difference"]))
+        axes.set(xlabel="Difference, % of clones", ylabel=_SHARES[group])
+    tissue_legend(figure, study, (POSITIVE, NEGATIVE))
+    return figure

@@ -1,0 +1,120 @@
+"""What drives the scores: ensemble weights, each model's strongest features, and CDR logos."""
+
+import logomaker
+import pandas as pd
+from matplotlib.figure import Figure
+
+from oncosift.repertoire.results import NEGATIVE, POSITIVE
+from oncosift.report.page import Page
+from oncosift.report.repertoire.charts import panels, signed_bars, tissue_colours
+from oncosift.report.repertoire.study import Study, counted, listed
+from oncosift.report.style import BLACK, BLUE, GREEN, PURPLE, SKY, VERMILION, new_figure
+
+_GROUPS = [(NEGATIVE, NEGATIVE), (POSITIVE, POSITIVE), (NEGATIVE, POSITIVE), (POSITIVE, NEGATIVE)]
+_CHEMISTRY = {"GSTYC": GREEN, "QN": PURPLE, "KRH": BLUE, "DE": VERMILION, "AVLIPWFM": BLACK}
+_MOST_FEATURES = 10
+_VISIBLE_BITS = 0.02
+
+
+def add_drivers(page: Page, study: Study) -> None:
+    findings, cohort = study.findings, study.cohort
+    page.section("What drives the scores")
+    if len(findings.coefficients):
+        page.figure(
+            "ensemble_coefficients",
+            _coefficients(findings.coefficients),
+            "The weight of each model in the ensembles",
+            "A bar is the weight in the saved model, and its line the range over held-out patients' "
+            "models. A weight multiplies a model's log-odds, so a model whose scores vary little can have "
+            "a large weight and yet little effect.",
+        )
+    if len(findings.drivers):
+        page.figure(
+            "drivers",
+            _drivers(findings.drivers),
+            "The features that matter most to each model",
+            f"Log-odds to the right favour {cohort.positive}, and to the left {cohort.negative}; a share of "
+            "gain has no direction. These describe the models, even useless ones, and are not tests.",
+        )
+    if findings.sequence_model and len(findings.fold_auc) and "junction_aa" in cohort.columns:
+        _add_logos(page, study)
+
+
+def _coefficients(coefficients: pd.DataFrame) -> Figure:
+    ensembles = coefficients.groupby("ensemble", sort=False)
+    figure, grid = panels(len(ensembles), 2, 0.9 + 0.2 * ensembles.size().max())
+    for axes, (ensemble, rows) in zip(grid, ensembles, strict=True):
+        signed_bars(axes, rows["model"], rows["coefficient"], SKY)
+        axes.hlines(range(len(rows)), rows["fold_low"], rows["fold_high"], color=BLACK, linewidth=1)
+        axes.set(title=ensemble, xlabel="Weight", ylabel="Model")
+    return figure
+
+
+def _drivers(drivers: pd.DataFrame) -> Figure:
+    models = drivers.groupby("model", sort=False).head(_MOST_FEATURES).groupby("model", sort=False)
+    figure, grid = panels(len(models), 2, 0.9 + 0.15 * models.size().max())
+    for axes, (model, rows) in zip(grid, models, strict=True):
+        measure = rows["measure"].iloc[0]
+        colours = tissue_colours(rows["value"]) if measure == "log-odds" else GREEN
+        signed_bars(axes, rows["feature"], rows["value"], colours)
+        axes.set(title=model, xlabel=measure.capitalize(), ylabel="Feature")
+    return figure
+
+
+def _add_logos(page: Page, study: Study) -> None:
+    logos, model = study.findings.logos, study.findings.sequence_model
+    confident = f"with a probability above {study.settings.logo_confidence:g}"
+    if logos.empty:
+        page.text(
+            f"There are no sequence logos: {model} called no receptor of the usual CDR lengths {confident}."
+        )
+        return
+    present = set(zip(logos["label"], logos["call"], strict=True))
+    page.figure(
+        "logos",
+        _logos(study, [group for group in _GROUPS if group in present]),
+        f"The amino acids of receptors that {model} called {confident}",
+        "A tall letter is an amino acid that most receptors of the group have there; a few receptors give no "
+        "tall letters. Each region is shown at its median length, and CDR3 without its conserved ends and on "
+        "its own scale. Green is polar, pink neutral, blue basic, orange acidic and black hydrophobic.",
+    )
+    if empty := [" ".join(_group_name(study, group)) for group in _GROUPS if group not in present]:
+        page.text(
+            f"No receptor of the usual CDR lengths was {listed(empty)} {confident}, so those have no logo."
+        )
+
+
+def _group_name(study: Study, group: tuple[int, int]) -> tuple[str, str]:
+    label, call = group
+    return study.tissue(label), f"called {study.tissue(call)}"
+
+
+def _logos(study: Study, groups: list[tuple[int, int]]) -> Figure:
+    logos = study.findings.logos
+    regions = sorted(set(logos["region"]))
+    height = 0.2 + 1.45 * len(groups)
+    figure, grid = new_figure(len(groups), len(regions), height, 1 + 2.06 * len(regions), squeeze=False)
+    for row, (label, call) in zip(grid, groups, strict=True):
+        for axes, region in zip(row, regions, strict=True):
+            letters = logos[logos["region"] == region]
+            top = max(letters.groupby(["label", "call", "position"])["bits"].sum().max(), 0.5) * 1.05
+            letters = letters[(letters["label"] == label) & (letters["call"] == call)]
+            heights = letters[letters["bits"] >= _VISIBLE_BITS].pivot(
+                index="position", columns="residue", values="bits"
+            )
+            positions = sorted(set(letters["position"]))
+            if len(heights):
+                heights = heights.fillna(0).rename(columns=str).rename_axis(columns=None)
+                logomaker.Logo(heights, ax=axes, color_scheme=_CHEMISTRY, font_name="DejaVu Sans")
+            if positions:
+                axes.set_xlim(positions[0] - 0.5, positions[-1] + 0.5)
+            axes.set_xticks(positions[:: 1 + len(positions) // 12])
+            count = letters["sequences"].max() if len(letters) else 0
+            axes.set(
+                ylim=(0, top),
+                xlabel="Position",
+                ylabel="Bits",
+                title=f"{region}, {counted(count, 'receptor')}",
+            )
+        row[0].set_ylabel("\n".join([*_group_name(study, (label, call)), "Bits"]))
+    return figure

@@ -1,0 +1,166 @@
+"""Whole samples: each patient's scores, and ROC curves."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from oncosift.repertoire.evaluation.findings import QUANTILES, SUMMARIES
+from oncosift.repertoire.results import NEGATIVE, OTHER, POSITIVE
+from oncosift.report.page import Page
+from oncosift.report.repertoire.charts import panels, patient_rows, tissue_legend
+from oncosift.report.repertoire.comparisons import add_comparisons
+from oncosift.report.repertoire.study import COLOURS, Study, describe, headed, interval
+from oncosift.report.style import BLACK, GREY, PALETTE
+
+_SUMMARY_NAMES = {"mean": "mean", "median": "median", "mode": "mode", "clone_mean": "mean over clones"}
+_LINES = [(colour, style) for style in ("-", "--", ":") for colour in PALETTE[:6]]
+
+
+def add_tissues(page: Page, study: Study) -> None:
+    findings, cohort = study.findings, study.cohort
+    scores = findings.tissue_scores[findings.tissue_scores["model"] == cohort.primary]
+    page.section("Whole samples")
+    page.text(
+        f"A score says how much a sample resembles {cohort.positive} rather than {cohort.negative}, from 0 "
+        "to 1. Every score comes from models that never saw that patient. The AUC is the chance that a "
+        f"{cohort.positive} sample scores higher than a {cohort.negative} sample of any patient."
+    )
+    page.figure(
+        "patient_scores",
+        _patient_scores(study, scores),
+        f"Each patient's samples, scored by {cohort.primary}",
+        f"The model ranks a patient's tissues correctly where the {cohort.positive} dot lies to the right. "
+        "Patients are sorted by that gap. A cross marks a sample that one clone dominates.",
+    )
+    if len(findings.curves):
+        _add_curves(page, study)
+    page.table(
+        _performance(study), "How well each model tells whole samples apart, in patients with both tissues."
+    )
+    if {"entropy", "ensemble_entropy"} & set(cohort.models):
+        scored = cohort.samples[cohort.samples["excluded"].isna()]
+        if not scored["count_unit"].isin(["cells", "molecules"]).all():
+            page.note(
+                "These counts are not cells or molecules, so clonal diversity also reflects how much "
+                "material went into each library. That may differ between tissues for technical reasons."
+            )
+    add_comparisons(page, study, "tissue")
+    page.table(
+        headed(
+            scores,
+            {"patient": "Patient", "tissue": "Tissue"}
+            | {name: text.capitalize() for name, text in _SUMMARY_NAMES.items()},
+        ),
+        f"Every sample's score by {cohort.primary}",
+        folded=True,
+    )
+    if len(findings.distributions):
+        page.figure(
+            "score_distributions",
+            _distributions(study),
+            f"The spread of receptor scores within each sample, by {findings.scoring_model}",
+            "The dot is the median, the bar holds the middle half of the clones and the line holds 90% of "
+            "them. Wide overlap means that the tissues differ on average, not receptor by receptor.",
+        )
+
+
+def _patient_scores(study: Study, scores: pd.DataFrame) -> Figure:
+    signed = scores["mean"] * scores["label"].map({POSITIVE: 1, NEGATIVE: -1})
+    gaps = signed.groupby(scores["patient"]).sum(min_count=2).sort_values(ascending=False, kind="stable")
+    figure, places = patient_rows(
+        list(gaps.index), f"Sample score (higher is more like {study.tissue(POSITIVE)})", 0.16
+    )
+    samples = scores.merge(study.cohort.samples[["patient", "tissue", "dominated"]])
+    for patient, rows in samples.groupby("patient"):
+        axes, row = places[patient]
+        pair = rows.loc[rows["label"] != OTHER, "mean"]
+        axes.plot(pair, [row] * len(pair), color=GREY, linewidth=1)
+        for score, label, dominated in rows[["mean", "label", "dominated"]].to_numpy():
+            axes.plot(
+                score, row, "X" if dominated else "o", color=COLOURS[label], markersize=7 if dominated else 5
+            )
+    tissue_legend(figure, study, scores["label"])
+    return figure
+
+
+def _distributions(study: Study) -> Figure:
+    table = study.findings.distributions
+    patients = table.groupby("patient", sort=False)
+    label = f"Receptor score (higher is more like {study.tissue(POSITIVE)})"
+    pitch = (0.1 if len(patients) <= 20 else 0.07) * min(max(patients.size().max(), 2), 4) + 0.04
+    figure, places = patient_rows(list(patients.groups), label, pitch)
+    for patient, rows in patients:
+        axes, row = places[patient]
+        rows = rows.sort_values("label", ascending=False, kind="stable")
+        heights = row + (np.arange(len(rows)) - (len(rows) - 1) / 2) * 0.7 / len(rows)
+        for height, tissue, values in zip(
+            heights, rows["label"], rows[list(QUANTILES)].to_numpy(), strict=True
+        ):
+            axes.plot(values[[0, 4]], [height] * 2, color=COLOURS[tissue], linewidth=0.7)
+            axes.plot(
+                values[[1, 3]], [height] * 2, color=COLOURS[tissue], linewidth=3.5, solid_capstyle="butt"
+            )
+            axes.plot(values[2], height, "o", color=BLACK, markersize=2)
+    tissue_legend(figure, study, table["label"])
+    return figure
+
+
+def _add_curves(page: Page, study: Study) -> None:
+    curves, primary = study.findings.curves, study.cohort.primary
+    summaries = [summary for summary in SUMMARIES if (curves["summary"] == summary).any()]
+    sequence_level = [model for model, level in study.cohort.models.items() if level == "sequence"]
+    tissue_level = [model for model, level in study.cohort.models.items() if level == "tissue"]
+    reading = (
+        f"A curve shows how many {study.cohort.positive} samples are found as more {study.cohort.negative} "
+        "samples are wrongly flagged. The nearer the top left corner, the better; the diagonal is chance. "
+        "The legend gives each AUC."
+    )
+    if sequence_level:
+        figure, grid = panels(len(summaries), 2, 2.7 + 0.07 * len(sequence_level))
+        for axes, summary in zip(grid, summaries, strict=True):
+            _draw_curves(axes, study, sequence_level, summary)
+            axes.set_title(f"Sample score: {_SUMMARY_NAMES[summary]}")
+        page.figure(
+            "tissue_roc", figure, "ROC curves, under four ways of summing up a sample's receptors", reading
+        )
+    if tissue_level:
+        figure, (axes,) = panels(1, 2, 3.6)
+        _draw_curves(axes, study, list(dict.fromkeys([primary, *tissue_level])), "mean")
+        page.figure(
+            "tissue_roc_sample_models", figure, "ROC curves of models that judge a sample as a whole", reading
+        )
+
+
+def _draw_curves(axes: Axes, study: Study, models: list[str], summary: str) -> None:
+    curves = study.findings.curves[study.findings.curves["summary"] == summary]
+    aucs = study.findings.models.set_index("model")[
+        "tissue_auc" if summary == "mean" else f"tissue_auc_{summary}"
+    ]
+    others = [model for model in study.cohort.models if model != study.cohort.primary]
+    axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.6)
+    for model in models:
+        chief = model == study.cohort.primary
+        colour, style = (BLACK, "-") if chief else _LINES[others.index(model) % len(_LINES)]
+        points = curves.loc[curves["model"] == model, ["false_rate", "true_rate"]].to_numpy()
+        axes.plot(
+            *points.T,
+            color=colour,
+            linestyle=style,
+            linewidth=2 if chief else 1,
+            zorder=3 if chief else 2,
+            label=f"{model} {aucs[model]:.2f}",
+        )
+    axes.set(xlabel="False positive rate", ylabel="True positive rate")
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2, fontsize=7, labelspacing=0.2)
+
+
+def _performance(study: Study) -> pd.DataFrame:
+    models = study.findings.models.dropna(subset="tissue_auc")
+    table = models.assign(
+        reads=models["model"].map(describe),
+        interval=list(map(interval, models["tissue_ci_low"], models["tissue_ci_high"])),
+        correct=models["paired_accuracy"].map("{:.0%}".format),
+    )
+    headings = {"model": "Model", "reads": "What it uses", "tissue_auc": "AUC", "interval": "95% interval"}
+    return headed(table, headings | {"correct": "Patients ranked correctly", "tissue_p": "p against chance"})

@@ -1,0 +1,93 @@
+"""The opening sentences: about the one model that was named in advance, never the best of several."""
+
+import pandas as pd
+
+from oncosift.repertoire.evaluation.findings import ALPHA
+from oncosift.report.repertoire.study import Study, counted, interval, p_text
+from oncosift.stats.auc import CHANCE
+
+
+def verdict(study: Study) -> list[str]:
+    model = study.primary
+    sentences = [_against_chance(study)]
+    if pd.notna(model["tissue_auc"]):
+        sentences.append(_whole_samples(study))
+    if model["patients"] and 2.0 ** -model["patients"] >= ALPHA:
+        sentences.append(
+            f"With only {counted(model['patients'], 'patient')}, the test cannot reach p < {ALPHA} however "
+            "large the difference is. That needs at least 5 patients, and in practice 10 or more."
+        )
+    if not study.calibrated and model["level"] == "sequence" and model["patients"]:
+        sentences.append(
+            f"The published test, which shuffles single receptors, gives {p_text(model['p_value'])}. It "
+            "overstates significance, so this verdict rests on the test that swaps whole patients' labels."
+        )
+    return [*sentences, *_cautions(study)]
+
+
+def _against_chance(study: Study) -> str:
+    model, cohort = study.primary, study.cohort
+    name, tissues = f"the {model['model']} model", f"{cohort.positive} from {cohort.negative}"
+    if not model["patients"]:
+        return f"No patient had receptors specific to each tissue, so {name} could not be tested."
+    patients = f"In {counted(model['patients'], 'patient')}, each left out of training in turn"
+    if model["level"] == "sequence":
+        unit = "receptors"
+        evidence = (
+            f"mean AUC {model['mean_auc']:.2f}, 95% interval {interval(model['ci_low'], model['ci_high'])}"
+        )
+    else:
+        unit, evidence = "samples", f"AUC {model['tissue_auc']:.2f}"
+    evidence += f", {p_text(model['swap_p'])}; an AUC of 0.5 is chance and 1 is perfect"
+    if model["swap_p"] < ALPHA:
+        return f"{patients}, {name} told {tissues} {unit} better than chance ({evidence})."
+    return f"{patients}, {name} was no better than chance at telling {tissues} {unit} ({evidence})."
+
+
+def _whole_samples(study: Study) -> str:
+    model, patients = study.primary, study.primary["tissue_patients"]
+    sentence = (
+        f"For whole samples the AUC was {model['tissue_auc']:.2f} (95% interval "
+        f"{interval(model['tissue_ci_low'], model['tissue_ci_high'])}), and the {study.cohort.positive} "
+        f"sample scored higher than the {study.cohort.negative} sample in {model['paired_accuracy']:.0%} of "
+        f"{counted(patients, 'patient')}."
+    )
+    significant, clear = model["swap_p"] < ALPHA, model["tissue_ci_low"] > CHANCE
+    if significant and not clear:
+        return (
+            f"{sentence} That interval includes 0.5, so a lone sample cannot yet be called with confidence."
+        )
+    if clear and not significant:
+        return f"{sentence} That is a secondary result, and needs confirming in other patients."
+    return sentence
+
+
+def _cautions(study: Study) -> list[str]:
+    flagged = study.findings.confounders.set_index("factor")["separates"]
+    cautions = []
+    if flagged.get("batch", False):
+        cautions.append(
+            "The batch alone separates the tissues, so any difference between them may come from the batch."
+        )
+    if flagged["depth"]:
+        cautions.append(
+            "One tissue was sequenced more deeply; training clones and diversity were taken at equal depth."
+            if study.settings.equalise_depth
+            else "Depth alone separates the tissues and was not equalised, so it may explain any difference."
+        )
+    samples = study.cohort.samples
+    counts = {
+        "may be swapped or contaminated": len(_suspects(study)),
+        "dominated by one clone": samples["dominated"].sum(),
+        "excluded": samples["excluded"].notna().sum(),
+    }
+    if found := [f"{counted(count, 'sample')} {what}" for what, count in counts.items() if count]:
+        cautions.append(f"See Data quality before relying on this: {'; '.join(found)}.")
+    return cautions
+
+
+def _suspects(study: Study) -> set[tuple[str, str]]:
+    pairs = study.cohort.overlap[study.cohort.overlap["suspect"]]
+    return {
+        tuple(sample) for side in "ab" for sample in pairs[[f"patient_{side}", f"tissue_{side}"]].to_numpy()
+    }

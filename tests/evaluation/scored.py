@@ -1,0 +1,139 @@
+"""Cohorts and folds with scores drawn from known distributions, in place of fitted models."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from oncosift.inputs.receptor_table import DTYPES
+from oncosift.repertoire.results import Cohort, Fold, score_column
+
+TISSUES = {"tumour": 1, "normal": 0}
+AWKWARD = ["0127", "NA", "José O'Neil", "a/b", "a_b", "$(touch x)", "<b>", "=1+1", "_x", "患者一", "患者二"]
+TISSUE_LEVEL = {"entropy", "ensemble_entropy", "snippet"}
+
+
+def peptides(rng, lengths):
+    letters = np.array(list("ACDEFGHIKLMNPQRSTVWY"))[rng.integers(20, size=(len(lengths), lengths.max()))]
+    letters[np.arange(lengths.max()) >= lengths[:, None]] = ""
+    return letters.view(f"U{lengths.max()}").ravel().astype(object)
+
+
+def sample_rows(rng, tissue, label, size, effects):
+    """Each model's log-odds are normal, with unit variance and its effect between the tissues' means."""
+    table = pd.DataFrame(
+        {
+            "sequence_id": [f"s{row}" for row in range(size)],
+            "sequence": "ACGT" * 90,
+            "v_gene": rng.choice(["IGHV1-2", "IGHV3-23", "IGHV4-34"], size),
+            "j_gene": rng.choice(["IGHJ4", "IGHJ6"], size),
+            "isotype": np.where(rng.random(size) < (0.7 if label == 1 else 0.3), "IGHG", "IGHA"),
+            "junction": "TGTGCGAGATGG",
+            "junction_aa": "CAR" + peptides(rng, rng.integers(9, 12, size)) + "FDYW",
+            "cdr1_aa": "GFTF" + peptides(rng, np.full(size, 4)),
+            "mut_total": rng.poisson(10 if label == 1 else 14, size),
+            "duplicate_count": rng.geometric(0.3, size),
+        },
+        columns=list(DTYPES),
+    ).astype(DTYPES)
+    return table.assign(
+        v_call=table["v_gene"],
+        j_call=table["j_gene"],
+        tissue=tissue,
+        label=label,
+        clone=np.arange(size) + 1 + (label + 1) * size,
+        equalised_count=table["duplicate_count"],
+        shared=False,
+        training=(label >= 0) & (np.arange(size) < 3400),
+        weight=1.0,
+        **{
+            score_column(model): 1 / (1 + np.exp(-rng.normal((label - 0.5) * effect, 1, size)))
+            for model, effect in effects.items()
+            if model not in TISSUE_LEVEL
+        },
+    )
+
+
+def scored_fold(patient, effects, seed, size=60, tissues=TISSUES):
+    rng = np.random.default_rng(seed)
+    rows = [sample_rows(rng, tissue, label, size, effects) for tissue, label in tissues.items()]
+    whole = [
+        (tissue, label, model, 1 / (1 + np.exp(-rng.normal(label * effect))))
+        for tissue, label in tissues.items()
+        for model, effect in effects.items()
+        if model in TISSUE_LEVEL
+    ]
+    weights = [(name, model, rng.random()) for name, inputs in ensembles(effects).items() for model in inputs]
+    drivers = [
+        ("kmer", f"CDR3 {name}", rng.normal(), "log-odds") for name in ("GG", "YW") if "kmer" in effects
+    ]
+    return Fold(
+        patient=patient,
+        sequences=pd.concat(rows, ignore_index=True),
+        tissue_scores=pd.DataFrame(whole, columns=["tissue", "label", "model", "score"]),
+        coefficients=pd.DataFrame(weights, columns=["ensemble", "model", "coefficient"]),
+        drivers=pd.DataFrame(drivers, columns=["model", "feature", "value", "measure"]),
+        choices={},
+    )
+
+
+def ensembles(models):
+    inputs = [model for model in models if "ensemble" not in model and model not in TISSUE_LEVEL]
+    return {model: inputs for model in models if "ensemble" in model}
+
+
+def scored_cohort(folds, models):
+    samples = pd.DataFrame(
+        {
+            "patient": fold.patient,
+            "tissue": tissue,
+            "label": label,
+            "count_unit": "reads",
+            "batch": None,
+            "reads": rows["duplicate_count"].sum(),
+            "sequences": len(rows),
+            "clones": rows["clone"].nunique(),
+            "top_clone_fraction": rows["duplicate_count"].max() / rows["duplicate_count"].sum(),
+            "dominated": False,
+            "clonal_entropy": np.log(len(rows)) - rows["duplicate_count"].std() / 10,
+            "training_clones": rows["training"].sum(),
+            "training_sequences": rows["training"].sum(),
+            "shared_aa_fraction": 0.0,
+            "excluded": None,
+            "not_trained": None,
+        }
+        for fold in folds
+        for (tissue, label), rows in fold.sequences.groupby(["tissue", "label"])
+    ).sort_values(["patient", "tissue"], ignore_index=True)
+    names = samples[["patient", "tissue"]].to_numpy().tolist()
+    pairs = [(*a, *b, int(a[0] == b[0]), 0.1 * (a[0] == b[0]), False) for a, b in combinations(names, 2)]
+    columns = ["patient_a", "tissue_a", "patient_b", "tissue_b", "shared", "fraction", "suspect"]
+    summary = {
+        "format": "AIRR",
+        "rows": 61,
+        "kept": 60,
+        "dropped": {"unproductive": 1},
+        "notes": [],
+        "reads": None,
+    }
+    return Cohort(
+        positive="tumour",
+        negative="normal",
+        samples=samples,
+        overlap=pd.DataFrame(pairs, columns=columns),
+        warnings=[],
+        models={model: "tissue" if model in TISSUE_LEVEL else "sequence" for model in models},
+        skipped={},
+        primary="ensemble" if "ensemble" in models else next(iter(models)),
+        ensembles=ensembles(models),
+        columns=["v_gene", "j_gene", "isotype", "junction_aa", "cdr1_aa", "mut_total"],
+        files=[summary | {"patient": p, "tissue": t, "name": f"{p}.tsv"} for p, t in names],
+        checksums={},
+    )
+
+
+def scored_study(patients, effects, size=60):
+    """A cohort and its folds. ``patients`` is a number or their names."""
+    names = [f"P{number:03}" for number in range(patients)] if isinstance(patients, int) else patients
+    folds = [scored_fold(name, effects, seed, size) for seed, name in enumerate(names)]
+    return scored_cohort(folds, effects), folds
