@@ -1,0 +1,124 @@
+"""From the subtypes of a run to every table, figure's data and sentence about them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from oncosift.settings.assessment import Assessment
+from oncosift.subtype.assessment import biology, figure_data
+from oncosift.subtype.assessment.answers import Answers
+from oncosift.subtype.assessment.record import Assessed, table
+from oncosift.subtype.assessment.sets import Sets
+from oncosift.subtype.assessment.verdict import verdict
+from oncosift.subtype.results import Results, subtype_name
+
+_CURVE_COLUMNS = ["method", "set", "subtype", "arm", "time", "survival", "low", "high", "at_risk", "censored"]
+
+
+def assess(
+    results: Results,
+    settings: Assessment,
+    seed: int,
+    gene_sets: Mapping[str, Sequence[str]] | None = None,
+    site_column: str | None = None,
+) -> Assessed:
+    """``site_column`` is the clinical column by which quality is shown; by default, the set is."""
+    prepared, main = results.prepared, results.clusters[0]
+    sets = Sets(results, settings)
+    answers, discovery = Answers(sets, seed), sets.discovery(main)
+    values = figure_data.filled(prepared.expression[sets.ids("discovery")], prepared)
+    symbols = prepared.features["symbol"]
+
+    tables = {name: table(name, rows) for name, rows in answers.rows.items()}
+    tables["survival"] = tables["survival"].sort_values("set", kind="stable", ignore_index=True)
+    tables["assignments"] = _assignments(sets)
+    tables["markers"] = _markers(results)
+    tables["prognostic"] = biology.prognostic(values, symbols, discovery.survival)
+    tables["differential"] = biology.differential(values, symbols, discovery.subtype, settings)
+    tables["enrichment"], why_no_enrichment = biology.enrichment(tables["differential"], gene_sets, settings)
+    summary = _summary(results, settings, answers.findings)
+    summary["verdict"] = verdict(summary, tables["treatment"], settings)
+
+    components, shares = figure_data.first_components(prepared)
+    site = prepared.columns[site_column] if site_column else prepared.samples["set"]
+    samples = tables["assignments"].set_index("sample")[["part", "subtype"]].join(components)
+    maps, map_labels = figure_data.consensus_maps(results.clusters)
+    order = np.argsort(discovery.subtype, kind="stable")
+    return Assessed(
+        summary=summary,
+        context=_context(results)
+        | {
+            "horizon": sets.horizon,
+            "site_column": site_column,
+            "component_shares": shares,
+            "why_no_enrichment": why_no_enrichment,
+        },
+        curves=pd.concat(answers.curves or [pd.DataFrame(columns=_CURVE_COLUMNS)], ignore_index=True),
+        maps=maps,
+        map_labels=map_labels,
+        cdf=main.cdf,
+        members=main.chosen,
+        samples=samples.assign(site=figure_data.site_names(site), detected=prepared.samples["detected"]),
+        roc=figure_data.roc_curves(results.classified.probabilities, main.k),
+        heat=figure_data.heat_maps(values, order, tables["markers"], tables["differential"]),
+        heat_labels=discovery.subtype[order],
+        **tables,
+    )
+
+
+def _assignments(sets: Sets) -> pd.DataFrame:
+    calls = sets.results.classified.assignments
+    heldout = pd.Series(sets.heldout(sets.results.clusters[0]).subtype, sets.ids("heldout")).map(subtype_name)
+    calls = calls.assign(
+        subtype=calls["label"].map(subtype_name), heldout_subtype=calls["sample"].map(heldout)
+    )
+    return table("assignments", calls.sort_values(["set", "sample"]))
+
+
+def _markers(results: Results) -> pd.DataFrame:
+    markers, symbols = results.classified.markers, results.prepared.features["symbol"]
+    named = markers.assign(symbol=markers["feature"].map(symbols), subtype=markers["label"].map(subtype_name))
+    means = markers[[subtype_name(label) for label in range(results.clusters[0].k)]]
+    return table("markers", named).join(means.reset_index(drop=True).add_prefix("mean_z_"))
+
+
+def _summary(results: Results, settings: Assessment, findings: dict[str, Any]) -> dict[str, Any]:
+    main, tests = results.clusters[0], findings["prognosis"]
+    sizes = main.chosen["label"].value_counts().sort_index()
+    return {
+        "embedding": main.embedding,
+        "k": main.k,
+        "structure_p": results.prepared.structure_p,
+        "logrank_p": tests.get("discovery", {}).get("p_value", np.nan),
+        "heldout_p": tests["heldout"]["p_value"],
+        "validation_logrank_p": tests.get("validation", {}).get("p_value", np.nan),
+        "classifier": results.classified.classifier,
+        "classifier_chosen_on": results.classified.chosen_on,
+        "k_saw_survival": main.k_saw_survival,
+        "subtype_sizes": {subtype_name(label): int(size) for label, size in sizes.items()},
+        "confounded_by": [row.factor for row in main.confounding.itertuples() if row.follows],
+        "near_complete": results.prepared.near_complete,
+        "time_unit": results.prepared.time_unit,
+        "horizon_years": settings.horizon,
+        **findings,
+    }
+
+
+def _context(results: Results) -> dict[str, Any]:
+    prepared, main = results.prepared, results.clusters[0]
+    return {
+        "inputs": prepared.inputs,
+        "checksums": prepared.checksums,
+        "notes": prepared.notes,
+        "classifier_notes": results.classified.notes,
+        "features": len(prepared.features),
+        "clustered_features": int(prepared.features["clustered"].sum()),
+        "batch_column": prepared.batch_column,
+        "validation_kind": prepared.validation_kind,
+        "method": main.method,
+        "k_reason": main.k_reason,
+        "saw_survival": main.saw_survival,
+        "confounding": main.confounding.to_dict("records"),
+    }

@@ -1,0 +1,74 @@
+"""A set of patients with one subtype each: what every clinical question is asked of."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from oncosift.stats.cox import CoxModel
+from oncosift.stats.survival import Z_95, Survival
+
+# Folds share training patients, so a statistic of pooled held-out calls varies up to twice as much.
+HELDOUT_VARIANCE = 2.0
+NO_RATIO = {"hazard_ratio": np.nan, "ci_low": np.nan, "ci_high": np.nan}
+
+
+@dataclass(frozen=True)
+class Patients:
+    """``name`` is discovery, heldout (the discovery patients, each called without its fold) or validation.
+
+    ``subtype`` runs from 0, the best prognosis in training, to ``k - 1``. ``treated`` is 1, 0 or NaN.
+    ``covariates`` has floats, text and gaps. ``horizon`` is in the unit of ``survival``, or None if that
+    unit is unknown.
+    """
+
+    name: str
+    k: int
+    subtype: np.ndarray
+    survival: Survival
+    treated: np.ndarray
+    covariates: pd.DataFrame
+    horizon: float | None
+
+    def __len__(self) -> int:
+        return len(self.subtype)
+
+    def __getitem__(self, rows: np.ndarray) -> "Patients":
+        return replace(
+            self,
+            subtype=self.subtype[rows],
+            survival=self.survival[rows],
+            treated=self.treated[rows],
+            covariates=self.covariates[rows],
+        )
+
+    @property
+    def variance_factor(self) -> float:
+        """By how much the usual variance of a contrast between subtypes must be widened."""
+        return HELDOUT_VARIANCE if self.name == "heldout" else 1.0
+
+    def indicators(self) -> np.ndarray:
+        """Patients x subtypes, with a one for each patient's own."""
+        return np.eye(self.k)[self.subtype]
+
+
+def hazard_ratio(model: CoxModel, term: int, variance_factor: float = 1.0) -> dict[str, float]:
+    """A term's hazard ratio with its 95% Wald interval."""
+    coef, margin = model.coef[term], Z_95 * model.se[term] * np.sqrt(variance_factor)
+    with np.errstate(over="ignore"):
+        return dict(zip(NO_RATIO, np.exp([coef, coef - margin, coef + margin]).tolist(), strict=True))
+
+
+def why_no_ratio(model: CoxModel, term: int) -> str | None:
+    if model.collinear[term]:
+        return "its effect cannot be told from that of the other terms"
+    return (
+        "the hazard ratio is zero or infinite, as when a group has no events"
+        if model.infinite[term]
+        else None
+    )
+
+
+def reasons(*given: str | None) -> str | None:
+    """The distinct reasons for a row's gaps, as one cell."""
+    return "; ".join(dict.fromkeys(filter(None, given))) or None

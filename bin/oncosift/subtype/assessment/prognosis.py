@@ -1,0 +1,115 @@
+"""Do the subtypes differ in survival?"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr, ndtri
+
+from oncosift.stats.cox import CoxModel
+from oncosift.stats.survival import Z_95, Survival, c_index, kaplan_meier, logrank, trend_z
+from oncosift.subtype.assessment.patients import (
+    HELDOUT_VARIANCE,
+    NO_RATIO,
+    Patients,
+    hazard_ratio,
+    reasons,
+    why_no_ratio,
+)
+from oncosift.subtype.results import subtype_name
+
+
+class HeldOut(NamedTuple):
+    chi2: float
+    p_value: float
+    c_index: float
+
+
+def heldout_test(ranks: np.ndarray, survival: Survival) -> HeldOut:
+    """The one-sided trend test of pooled held-out calls, each ranked by its fold's training prognosis."""
+    z = trend_z(ranks, survival)
+    p_value = float(ndtr(-z / np.sqrt(HELDOUT_VARIANCE)))
+    return HeldOut(float(np.maximum(z, 0) ** 2), p_value, c_index(ranks, survival))
+
+
+def compare_subtypes(patients: Patients) -> dict[str, Any]:
+    """The log-rank test, whether the order is that of training (``trend_z`` > 0), and the C-index."""
+    survival = patients.survival
+    test = logrank(patients.subtype, survival)
+    return describe_follow_up(survival) | {
+        "p_value": test.p_value,
+        "trend_z": trend_z(patients.subtype, survival),
+        "c_index": c_index(patients.subtype, survival) if test.df else np.nan,
+        "reason": None if test.df else why_no_test(patients),
+    }
+
+
+def describe_follow_up(survival: Survival) -> dict[str, Any]:
+    """Counts, the median follow-up by reverse Kaplan-Meier, and the hazard ratio within reach.
+
+    That ratio is the one found with 80% power between two equal groups (Schoenfeld 1983).
+    """
+    events = survival.events
+    return {
+        "n": int(survival.known.sum()),
+        "events": events,
+        "median_follow_up": kaplan_meier(Survival(survival.time, ~survival.event)).median,
+        "detectable_ratio": float(np.exp(2 * (Z_95 + ndtri(0.8)) / np.sqrt(events))) if events else np.nan,
+    }
+
+
+def why_no_test(patients: Patients) -> str:
+    if not patients.survival.events:
+        return "there are no events"
+    called = np.unique(patients.subtype[patients.survival.known])
+    if len(called) == 1:
+        return f"every patient was called {subtype_name(called[0])}"
+    return "only one subtype was still followed when the events happened"
+
+
+def survival_at_horizon(patients: Patients) -> tuple[tuple[float, float, float], str | None]:
+    """Survival with its interval, and why there is none."""
+    if patients.horizon is None:
+        return (np.nan,) * 3, "the unit of time is unknown"
+    estimate = kaplan_meier(patients.survival).at(patients.horizon)
+    return estimate, "follow-up ends before the horizon" if np.isnan(estimate[0]) else None
+
+
+def survival_by_subtype(patients: Patients) -> list[dict[str, Any]]:
+    """A row for each subtype, with its hazard ratio against the first that has patients."""
+    patients = patients[patients.survival.known]
+    present = np.unique(patients.subtype).tolist()
+    terms = patients.indicators()[:, present[1:]]
+    model = CoxModel(terms, patients.survival) if patients.survival.events and present[1:] else None
+    rows = []
+    for term, code in enumerate(present, start=-1):
+        own = patients[patients.subtype == code]
+        estimate, why_no_estimate = survival_at_horizon(own)
+        ratio, why = NO_RATIO, None if model else why_no_test(patients)
+        if model and term >= 0:
+            ratio, why = hazard_ratio(model, term, patients.variance_factor), why_no_ratio(model, term)
+        rows.append(
+            {
+                "set": patients.name,
+                "subtype": subtype_name(code),
+                "n": len(own),
+                "events": own.survival.events,
+                "median_survival": kaplan_meier(own.survival).median,
+                **dict(zip(("survival", "survival_low", "survival_high"), estimate, strict=True)),
+                "against": subtype_name(present[0]) if term >= 0 else None,
+                **ratio,
+                "reason": reasons(why_no_estimate, why),
+            }
+        )
+    return rows
+
+
+def curves(patients: Patients) -> list[pd.DataFrame]:
+    """The Kaplan-Meier steps of each subtype: of ``all`` its patients, and of each arm."""
+    arms = {"all": True, "treated": patients.treated == 1, "untreated": patients.treated == 0}
+    return [
+        pd.DataFrame(vars(kaplan_meier(patients.survival[rows]))).assign(subtype=subtype_name(code), arm=arm)
+        for code in range(patients.k)
+        for arm, in_arm in arms.items()
+        if (rows := (patients.subtype == code) & in_arm & patients.survival.known).any()
+    ]

@@ -1,0 +1,96 @@
+"""The sets of patients in a run, as each embedding and classifier calls them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from oncosift.settings.assessment import Assessment
+from oncosift.stats.survival import Survival
+from oncosift.subtype.assessment.patients import Patients
+from oncosift.subtype.results import Clusters, Results
+
+_UNITS_PER_YEAR = {"days": 365.25, "months": 12.0, "years": 1.0}
+
+
+@dataclass(frozen=True)
+class Sets:
+    """Every ``Patients`` from here is in the order of ``ids``."""
+
+    results: Results
+    settings: Assessment
+
+    @property
+    def horizon(self) -> float | None:
+        unit = self.results.prepared.time_unit
+        return self.settings.horizon * _UNITS_PER_YEAR[unit] if unit else None
+
+    def ids(self, name: str) -> pd.Index:
+        samples = self.results.prepared.samples
+        return samples.index[(samples["set"] == "validation") == (name == "validation")]
+
+    def columns(self, name: str) -> pd.DataFrame:
+        """The named clinical columns; numbers if all of this set's values are, however the other has them."""
+        columns = self.results.prepared.columns.loc[self.ids(name)]
+        numbers = {key: pd.to_numeric(column, errors="coerce") for key, column in columns.items()}
+        complete = {
+            key: own for key, own in numbers.items() if np.isfinite(own).sum() == columns[key].count()
+        }
+        return pd.DataFrame({key: complete.get(key, columns[key]) for key in columns}, index=columns.index)
+
+    def discovery(self, clusters: Clusters) -> Patients:
+        return self._patients("discovery", clusters.k, clusters.chosen["label"])
+
+    def heldout_risk(self, clusters: Clusters) -> pd.Series:
+        """Each patient's held-out rank, from 0 to 1 whatever the k of its fold."""
+        calls = self._calls(clusters)
+        return calls[calls["is_held_out"]].set_index("sample")["risk"].loc[self.ids("heldout")]
+
+    def heldout(self, clusters: Clusters) -> Patients:
+        """A call from a fold with another k goes to the subtype of the nearest rank."""
+        return self._patients("heldout", clusters.k, (self.heldout_risk(clusters) * (clusters.k - 1)).round())
+
+    def unbiased(self, clusters: Clusters) -> Patients:
+        """The discovery patients, with subtypes that their own outcomes had no part in."""
+        return self.heldout(clusters) if clusters.saw_survival else self.discovery(clusters)
+
+    def folds(self, clusters: Clusters) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Each fold's held-out patients, and everyone's label in that fold."""
+        calls = self._calls(clusters).set_index("sample")
+        folds = (fold.loc[self.ids("discovery")] for _, fold in calls.groupby("fold"))
+        return [(fold["is_held_out"].to_numpy(), fold["label"].to_numpy()) for fold in folds]
+
+    def validation(self, classifier: str) -> Patients:
+        """Empty if the run has no validation set."""
+        calls = self.results.classified.probabilities
+        calls = calls[(calls["classifier"] == classifier) & (calls["part"] == "validation")]
+        return self._patients("validation", self.results.clusters[0].k, calls.set_index("sample")["call"])
+
+    def without_treatment(self, columns: pd.DataFrame, name: str) -> pd.DataFrame:
+        """Columns of the set ``name``, less its treatment column if the user named that too."""
+        inputs = self.results.prepared.inputs
+        cohort = inputs.get("validation", inputs) if name == "validation" else inputs
+        heading = cohort["clinical"]["names"].get("treatment", "").casefold()
+        return columns[[key for key in columns if key.casefold() != heading]]
+
+    def for_treatment(self, patients: Patients) -> Patients:
+        """Treatment may be a covariate of prognosis, but not of its own effect."""
+        return replace(patients, covariates=self.without_treatment(patients.covariates, patients.name))
+
+    def _calls(self, clusters: Clusters) -> pd.DataFrame:
+        calls = self.results.classified.held_out
+        return calls[calls["embedding"] == clusters.embedding]
+
+    def _patients(self, name: str, k: int, labels: pd.Series) -> Patients:
+        samples = self.results.prepared.samples.loc[self.ids(name)].reindex(
+            columns=["time", "event", "treated"]
+        )
+        return Patients(
+            name=name,
+            k=k,
+            subtype=labels.loc[samples.index].to_numpy(dtype=int),
+            survival=Survival(samples["time"], samples["event"]),
+            treated=samples["treated"].to_numpy(dtype=float),
+            covariates=self.columns(name).reindex(columns=list(dict.fromkeys(self.settings.covariates))),
+            horizon=self.horizon,
+        )

@@ -1,0 +1,160 @@
+"""The report's opening: a few plain sentences about the embedding that was named in advance."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from oncosift.settings.assessment import Assessment
+from oncosift.subtype.assessment.wording import ALPHA, SET_NAMES, counted, listed, p_text, ratio_text
+
+Finding = dict[str, Any]
+_WELL_POWERED = 2.0  # a study that would miss this hazard ratio says so when it finds nothing
+_SAME_ORDER = 1.645  # a trend at the one-sided 5% level
+_FACTORS = {"detected": "the number of features detected in a sample", "batch": "the batch"}
+
+
+def verdict(summary: dict[str, Any], effects: pd.DataFrame, settings: Assessment) -> list[str]:
+    """Paragraphs from ``summary.json``'s content and the treatment table."""
+    least = settings.min_events
+    paragraphs = [_clusters(summary), chain(_discovery(summary, least), _validation(summary, least))]
+    if settings.covariates:
+        paragraphs.append(_added_value(summary["added_value"], least))
+    for name, finding in summary["treatment"].items():
+        paragraphs.append(_treatment(name, finding, effects[effects["set"] == name], settings))
+    return [text for sentences in paragraphs if (text := " ".join(sentences))]
+
+
+def _clusters(summary: dict[str, Any]) -> Iterator[str]:
+    sizes, p = summary["subtype_sizes"], p_text(summary["structure_p"])
+    split = (
+        f"The {summary['embedding']} embedding divides {sum(sizes.values()):,} patients into {summary['k']} "
+        f"subtypes ({', '.join(f'{name}: {size:,}' for name, size in sizes.items())})"
+    )
+    if summary["structure_p"] < ALPHA:
+        yield f"{split}. The samples are more clustered than a single Gaussian cloud would be ({p})."
+    else:
+        yield f"{split}, but there is no evidence of distinct clusters ({p}). They may divide a continuum."
+    if summary["confounded_by"]:
+        factors = listed(_FACTORS[factor] for factor in summary["confounded_by"])
+        yield f"The subtypes follow {factors}, so they may be technical rather than biological."
+
+
+def _discovery(summary: dict[str, Any], least: int) -> Iterator[str]:
+    heldout, discovery = summary["prognosis"]["heldout"], summary["prognosis"].get("discovery")
+    if heldout["events"] < least:
+        yield _too_few("discovery", heldout, "whether the subtypes differ in survival")
+        return
+    if discovery is None:
+        yield "Survival helped to define these subtypes, so only patients who were held out can test them."
+    elif discovery["reason"]:
+        yield f"Survival cannot be compared in the discovery set: {discovery['reason']}."
+    else:
+        result = "differs" if discovery["p_value"] < ALPHA else "shows no clear difference"
+        biased = ", which is optimistic because it also chose k" if summary["k_saw_survival"] else ""
+        yield (
+            f"Survival {result} between the subtypes in the discovery set "
+            f"({discovery['events']:,} events, log-rank {p_text(discovery['p_value'])}{biased})."
+        )
+    if heldout["reason"]:
+        yield f"The held-out folds give no test: {heldout['reason']}."
+        return
+    figures = f"C-index {heldout['c_index']:.2f}, {p_text(heldout['p_value'])}"
+    if heldout["p_value"] < ALPHA:
+        yield f"In held-out patients, the subtype predicts survival ({figures})."
+    else:
+        yield f"In held-out patients, the subtype is not shown to predict survival ({figures})."
+        yield from _power(heldout)
+
+
+def _validation(summary: dict[str, Any], least: int) -> Iterator[str]:
+    test = summary["prognosis"].get("validation")
+    if test is None:
+        yield "There was no validation set."
+        return
+    if test["events"] < least:
+        yield _too_few("validation", test, "whether the subtypes differ in survival there")
+        return
+    if test["reason"]:
+        yield f"The validation set gives no test: {test['reason']}."
+        return
+    figures = f"{test['n']:,} patients, {test['events']:,} events, log-rank {p_text(test['p_value'])}"
+    if test["p_value"] >= ALPHA:
+        yield f"The validation set shows no clear difference in survival ({figures})."
+        yield from _power(test)
+    elif test["trend_z"] > _SAME_ORDER:
+        yield f"In the validation set survival differs in the expected direction ({figures})."
+    else:
+        yield f"In the validation set survival differs, but not in the expected direction ({figures})."
+        yield "That is no confirmation."
+    if summary["classifier_chosen_on"] == "validation":
+        yield "The classifier was chosen on this set, so the test is optimistic."
+
+
+def _added_value(findings: dict[str, Finding], least: int) -> Iterator[str]:
+    for name, test in findings.items():
+        if test["events"] < least:
+            yield _too_few(name, test, "whether the subtype adds to the covariates")
+        elif test["reason"]:
+            yield f"In {SET_NAMES[name]}, the subtype's added value cannot be tested: {test['reason']}."
+        else:
+            result = "adds" if test["p_value"] < ALPHA else "is not shown to add"
+            yield (
+                f"In {SET_NAMES[name]}, the subtype {result} prognostic information to "
+                f"{listed(test['adjusted_for'])} ({p_text(test['p_value'])})."
+            )
+
+
+def _treatment(name: str, finding: Finding, effects: pd.DataFrame, settings: Assessment) -> Iterator[str]:
+    where = SET_NAMES[name]
+    if finding["events"] < settings.min_events:
+        yield _too_few(name, finding, "anything about treatment")
+    elif finding["reason"]:
+        yield f"Treatment cannot be assessed in {where}: {finding['reason']}."
+    elif not finding["adjusted_for"]:
+        why = finding["why_crude"] if settings.covariates else "no --covariates were given"
+        yield (
+            f"Treated and untreated patients in {where} were compared without adjustment ({why}). They may "
+            "have differed from the start, so neither benefit nor harm is claimed."
+        )
+    else:
+        yield from _adjusted_treatment(where, finding, effects, settings.min_events)
+        yield "Unless treatment was randomised, this shows association, not cause."
+
+
+def _adjusted_treatment(where: str, finding: Finding, effects: pd.DataFrame, least: int) -> Iterator[str]:
+    opening, p = f"In {where}, adjusted for {listed(finding['adjusted_for'])},", finding["interaction_p"]
+    if p < ALPHA:
+        yield f"{opening} the effect of treatment differs between the subtypes (interaction {p_text(p)})."
+        for row in effects.to_dict("records"):
+            if row["events"] < least:
+                yield f"{row['subtype']} has too few events to say how."
+            elif np.isnan(row["hazard_ratio"]):
+                yield f"{row['subtype']} has no estimate: {row['reason']}."
+            else:
+                yield f"In {row['subtype']}, {_direction(row)}."
+        return
+    yield f"{opening} {_direction(finding)}."
+    if np.isnan(p):
+        yield f"Whether that depends on the subtype cannot be tested: {finding['why_no_interaction']}."
+    else:
+        yield f"There is no evidence that this depends on the subtype (interaction {p_text(p)})."
+
+
+def _direction(effect: Finding) -> str:
+    figures = "hazard ratio " + ratio_text(effect, "{}, 95% CI {} to {}")
+    if effect["ci_low"] <= 1 <= effect["ci_high"]:
+        return f"treated and untreated patients do not clearly differ in survival ({figures})"
+    return f"treated patients survive {'longer' if effect['hazard_ratio'] < 1 else 'less long'} ({figures})"
+
+
+def _too_few(name: str, finding: Finding, question: str) -> str:
+    events = counted(finding["events"], "event")
+    return f"With {events} in {SET_NAMES[name]}, there are too few events to say {question}."
+
+
+def _power(test: Finding) -> Iterator[str]:
+    if (ratio := test["detectable_ratio"]) > _WELL_POWERED:
+        yield f"With {test['events']} events, a hazard ratio below about {ratio:.1f} is easily missed."
