@@ -1,10 +1,49 @@
 """Annotate reads or sequences against a germline, as AIRR tables."""
 
-from collections.abc import Sequence
+import mmap
+import re
+import tempfile
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+from dnaio import SequenceRecord
+
+from oncosift.reads import variants, verdict
+from oncosift.reads.airr import airr_rows
+from oncosift.reads.align import align
+from oncosift.reads.distinct import Sequences, Tally
+from oncosift.reads.files import Batch, read_batches
+from oncosift.reads.library import looks_foreign, mark_ends
+from oncosift.reads.merge import merge_pairs
+from oncosift.reads.packed import Alignments, Reads, pack
+from oncosift.reads.reference import Reference, load_reference
+
+_BATCH = 4096
+_ROWS_AT_ONCE = 16_384
+_STATED_COUNT = re.compile(r"(?:DUPCOUNT|duplicate_count|;size)=(\d{1,12})")  # pRESTO, AIRR, VSEARCH
+_DTYPES = {
+    pa.large_string(): pd.StringDtype("pyarrow"),
+    pa.int64(): pd.Int64Dtype(),
+    pa.bool_(): pd.BooleanDtype(),
+}
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class _Aligned(NamedTuple):
+    merged: np.ndarray
+    reads: Reads
+    found: Alignments
+    ids: pa.Array
+    counts: np.ndarray
 
 
 def annotate_reads(
@@ -17,11 +56,29 @@ def annotate_reads(
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """One AIRR row for each distinct V-to-J sequence in one FASTA or FASTQ file, or in two mates.
 
-    ``productive`` and ``rev_comp`` are booleans; ``mut_fr`` and ``mut_cdr`` count substitutions in FR1-3 and
-    CDR1-2. The counts are ``reads_in``, ``merged``, ``aligned``, ``productive``, ``median_v_identity``,
-    ``excluded`` (None, or why the sample cannot be analysed) and ``notes``.
+    Columns have pandas' nullable types. ``mut_fr`` and ``mut_cdr`` count substitutions in FR1-3 and CDR1-2.
+    The counts are of reads: ``reads_in``, ``merged`` (all of them, if single), ``aligned`` and ``productive``;
+    with ``median_v_identity``, ``excluded`` (None, or why the sample cannot be analysed) and ``notes``.
     """
-    raise NotImplementedError
+    reference = load_reference(germline, constant_genes, locus)
+    sequences, funnel = _tally(files, reference, threads)
+    ends = mark_ends(sequences.found, sequences.counts, reference)
+    sequences = variants.fold_ends(sequences, ends)
+    if fold_errors:
+        sequences = variants.fold_errors(sequences, ends)
+    foreign = looks_foreign(sequences.found, sequences.counts, reference)
+    table = _table(sequences, reference, threads)
+    identity = round(float(table["v_identity"].median()), 4) if len(table) else None
+    excluded = verdict.exclusion(funnel, locus, identity, foreign)
+    return table, {
+        "reads_in": funnel.reads_in,
+        "merged": funnel.merged,
+        "aligned": funnel.aligned,
+        "productive": int(table["duplicate_count"][table["productive"]].sum()),
+        "median_v_identity": identity,
+        "excluded": excluded,
+        "notes": [] if excluded or identity is None else verdict.notes(funnel, locus, identity, ends),
+    }
 
 
 def annotate_sequences(
@@ -31,5 +88,100 @@ def annotate_sequences(
     threads: int = 1,
     locus: str = "IGH",
 ) -> pd.DataFrame:
-    """The same columns, row for row with ``sequences``; missing for what a sequence does not cover."""
-    raise NotImplementedError
+    """The same columns but for ids and counts, row for row with ``sequences``.
+
+    A row is missing where no V aligns, and a column where the sequence does not cover it. Mutations are
+    counted in the part of V that is there.
+    """
+    reference = load_reference(germline, constant_genes, locus)
+    reads = pack([_ungapped(sequence) if isinstance(sequence, str) else "" for sequence in sequences])
+    starts = range(0, max(len(sequences), 1), _BATCH)
+    parts = (Reads(reads.bases, reads.offsets[start : start + _BATCH + 1]) for start in starts)
+    _, hits, ties = zip(*_in_order(partial(align, reference=reference), parts, threads), strict=True)
+    everything = Alignments(reads.bases, np.concatenate(hits), np.concatenate(ties))
+    rows = np.flatnonzero(everything.hits["v"] >= 0)
+    found = everything.take(rows)
+    mark_ends(found, np.ones(len(rows), np.int64), reference)
+    table = _frame(
+        _in_order(lambda part: airr_rows(found.take(part), reference), _slices(len(rows)), threads)
+    )
+    return table.set_axis(rows).reindex(pd.RangeIndex(len(sequences)))
+
+
+def _tally(files: Sequence[Path], reference: Reference, threads: int) -> tuple[Sequences, verdict.Funnel]:
+    tally, funnel = Tally(reference), verdict.Funnel()
+    batches = _in_order(partial(_align_batch, reference=reference), read_batches(files, _BATCH), threads)
+    for merged, (bases, offsets), found, ids, counts in batches:
+        aligned = found.hits["j"] >= 0
+        funnel.reads_in += int(counts.sum())
+        funnel.merged += int(counts[merged].sum())
+        funnel.with_v += int(counts[found.hits["v"] >= 0].sum())
+        funnel.aligned += int(counts[aligned].sum())
+        strays = np.flatnonzero(merged & ~aligned)[: verdict.STRAYS - len(funnel.strays)]
+        funnel.strays += [bases[offsets[read] : offsets[read + 1]].copy() for read in strays]
+        tally.add(found.take(aligned), ids.filter(aligned), counts[aligned])
+    return tally.sequences(), funnel
+
+
+def _align_batch(batch: Batch, reference: Reference) -> _Aligned:
+    records, mates = batch
+    reads = _pack(records) if mates is None else merge_pairs(_pack(records), _pack(mates))
+    ids = pa.array([record.id or "unnamed" for record in records], pa.large_string())
+    stated = [_STATED_COUNT.search(name) if "=" in (name := record.name) else None for record in records]
+    counts = np.array([int(count[1]) if count else 1 for count in stated])
+    return _Aligned(
+        (np.diff(reads.offsets) > 0) | (mates is None), reads, align(reads, reference), ids, counts
+    )
+
+
+def _pack(records: list[SequenceRecord]) -> Reads:
+    if records[0].qualities is None:
+        return pack([_ungapped(record.sequence) for record in records])
+    return pack([record.sequence for record in records], [record.qualities or "" for record in records])
+
+
+def _ungapped(sequence: str) -> str:
+    return sequence.replace(".", "").replace("-", "").replace(" ", "")
+
+
+def _table(sequences: Sequences, reference: Reference, threads: int) -> pd.DataFrame:
+    def columns(rows: slice) -> dict[str, pa.Array]:
+        return {
+            "sequence_id": sequences.ids[rows].combine_chunks(),
+            **airr_rows(sequences.found.take(rows), reference),
+            "duplicate_count": pa.array(sequences.counts[rows]),
+        }
+
+    return _frame(_in_order(columns, _slices(len(sequences.counts)), threads))
+
+
+def _slices(rows: int) -> list[slice]:
+    return [slice(start, start + _ROWS_AT_ONCE) for start in range(0, max(rows, 1), _ROWS_AT_ONCE)]
+
+
+def _frame(parts: Iterator[dict[str, pa.Array]]) -> pd.DataFrame:
+    """Join the parts in a mapped temporary file, so that text takes memory only while it is read."""
+    first = pa.record_batch(next(parts))
+    with tempfile.TemporaryFile() as file:
+        with pa.ipc.new_stream(file, first.schema) as writer:
+            writer.write(first)
+            for part in parts:
+                writer.write(pa.record_batch(part))
+        file.flush()
+        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    table = pa.ipc.open_stream(pa.py_buffer(mapped)).read_all()
+    return table.to_pandas(types_mapper=_DTYPES.get, use_threads=False)
+
+
+def _in_order(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
+    """Like ``Executor.map``, but it reads only a few items ahead."""
+    if threads == 1:
+        yield from map(function, items)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        running: deque[Future[Result]] = deque()
+        for item in items:
+            running.append(pool.submit(function, item))
+            if len(running) > threads:
+                yield running.popleft().result()
+        yield from (future.result() for future in running)

@@ -1,14 +1,20 @@
 """Stream FASTA and FASTQ files, compressed or not, whatever their names."""
 
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+import codecs
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 import dnaio
+from dnaio import SequenceRecord
 from xopen import xopen
 
 from oncosift.errors import InputError
+
+Batch = tuple[list[SequenceRecord], list[SequenceRecord] | None]
+
+_MATE_SUFFIX = re.compile(r"/[12]$")
 
 
 def read_fasta(path: Path) -> list[tuple[str, str]]:
@@ -16,14 +22,62 @@ def read_fasta(path: Path) -> list[tuple[str, str]]:
     return [(record.name, record.sequence.upper()) for record in _records(path)]
 
 
-def _records(path: Path) -> Iterator[dnaio.SequenceRecord]:
-    with _faults_of(path), path.open("rb") as raw, xopen(raw, "rb", threads=0) as stream:
-        yield from dnaio.open(stream)
+def read_batches(files: Sequence[Path], size: int) -> Iterator[Batch]:
+    """Reads and their mates, from a second file or interleaved in the only one; None for single reads."""
+    if len(files) not in (1, 2):
+        raise InputError(f"Reads come as one file or as two mates, but {len(files)} files were given.")
+    first = _records(files[0])
+    if len(files) == 2:
+        pairs = zip_longest(first, _records(files[1]))
+    else:
+        head = list(islice(first, 2))
+        first = chain(head, first)
+        if not _interleaved(head):
+            while reads := list(islice(first, size)):
+                yield reads, None
+            return
+        pairs = zip_longest(first, first)
+    checked = _matching(pairs, " and ".join(file.name for file in files))
+    while batch := list(islice(checked, size)):
+        yield [read for read, _ in batch], [mate for _, mate in batch]
 
 
-@contextmanager
-def _faults_of(path: Path) -> Iterator[None]:
+def _interleaved(head: list[SequenceRecord]) -> bool:
+    ids = {_MATE_SUFFIX.sub("", record.id) for record in head}
+    return len(head) == 2 and len(ids) == 1 and head[0].qualities is not None
+
+
+def _matching(
+    pairs: Iterator[tuple[SequenceRecord | None, SequenceRecord | None]], names: str
+) -> Iterator[tuple[SequenceRecord, SequenceRecord]]:
+    remedy = "Give the two whole files of one run, with their reads in the same order."
+    for number, (read, mate) in enumerate(pairs, 1):
+        if read is None or mate is None:
+            raise InputError(f"{names}: read {number:,} has no mate, because one file ends early. {remedy}")
+        if not read.is_mate(mate):
+            raise InputError(
+                f'{names}: the mates do not match at read {number:,} ("{read.id}" and "{mate.id}"). {remedy}'
+            )
+        yield read, mate
+
+
+def _records(path: Path) -> Iterator[SequenceRecord]:
     try:
-        yield
-    except (EOFError, OSError, zlib.error, dnaio.FileFormatError, dnaio.UnknownFileFormat) as error:
-        raise InputError(f"{path.name}: this is not a whole FASTA or FASTQ file ({error}).") from error
+        # A file opened by descriptor has no name, so the libraries go by its content.
+        with (
+            path.open("rb") as named,
+            open(named.fileno(), "rb", closefd=False) as raw,
+            xopen(raw, "rb", threads=0) as stream,
+        ):
+            start = stream.peek(16)[:16]  # type: ignore[attr-defined]
+            stream.read(len(start) - len(start.removeprefix(codecs.BOM_UTF8).lstrip()))
+            yield from dnaio.open(stream)
+    except (dnaio.FileFormatError, dnaio.UnknownFileFormat, ValueError) as error:
+        cause = " ".join(str(error).split())[:200]
+        raise InputError(
+            f"{path.name}: this is not a whole FASTA or FASTQ file ({cause}). Copy or export it again."
+        ) from error
+    except Exception as error:  # Each decompressor that xopen may pick has an error class of its own.
+        raise InputError(
+            f"{path.name}: the file is truncated, damaged or unreadable ({error}). Copy or download it again."
+        ) from error

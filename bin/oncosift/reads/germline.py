@@ -10,6 +10,7 @@ from oncosift.errors import InputError
 from oncosift.reads.files import read_fasta
 
 BUNDLED = Path(__file__).parent / "data" / "germline"
+BUNDLED_LOCI = ("IGH", "IGK", "IGL")
 REGIONS = ("fwr1", "cdr1", "fwr2", "cdr2", "fwr3")
 
 _NAME = re.compile(r"(IG[HKL]|TR[ABGD])([VDJ])[^\s|,;]*")
@@ -74,11 +75,13 @@ class Germline:
 def load_germline(path: Path | None = None, locus: str = "IGH") -> Germline:
     """Read a FASTA file, or a folder of them, of IMGT-gapped V and plain D and J alleles.
 
-    The default is the bundled human IGH set. Other loci, V alleles that end before the conserved
+    The default is the bundled human set. Other loci, V alleles that end before the conserved
     cysteine and J alleles without the conserved motif are left out.
     """
-    if path is None and locus != "IGH":
-        raise InputError(f"The bundled germline is human IGH. For {locus}, give its alleles with --germline.")
+    if path is None and locus not in BUNDLED_LOCI:
+        raise InputError(
+            f"The bundled germline is of human antibodies. For {locus}, give its alleles with --germline."
+        )
     path = path or BUNDLED
     files = sorted(file for file in path.glob("[!.]*") if file.is_file()) if path.is_dir() else [path]
     found: dict[str, dict[str, str]] = {"V": {}, "D": {}, "J": {}}

@@ -1,0 +1,100 @@
+"""Say why a sample of reads cannot be analysed, or what to know about one that can."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from oncosift.reads.align import align
+from oncosift.reads.germline import BUNDLED_LOCI
+from oncosift.reads.library import Ends
+from oncosift.reads.packed import CODE_BITS, LETTERS, N, Reads, offsets_of
+from oncosift.reads.protein import translate
+from oncosift.reads.reference import load_reference
+
+STRAYS = 300  # Unaligned reads kept to name what else a library holds.
+_FEW_MERGED, _SOME_UNMERGED = 0.25, 0.7
+_FEW_ALIGNED, _SOME_UNALIGNED = 0.05, 0.5
+_LOW_IDENTITY = 0.85
+_LOCI = {"IGH": "IGH (heavy chains)", "IGK": "IGK (kappa light chains)", "IGL": "IGL (lambda light chains)"}
+_T_CELL_JUNCTION = re.compile(rb"Y[FLYI]C[AVSIL][A-Z]{5,22}FG[A-Z]G")
+
+
+@dataclass
+class Funnel:
+    """How many reads, or pairs, passed each stage."""
+
+    reads_in: int = 0
+    merged: int = 0
+    with_v: int = 0
+    aligned: int = 0
+    strays: list[np.ndarray] = field(default_factory=list)
+
+
+def exclusion(funnel: Funnel, locus: str, identity: float | None, foreign: bool) -> str | None:
+    if not funnel.reads_in:
+        return "the file has no reads"
+    if funnel.merged < _FEW_MERGED * funnel.reads_in:
+        return (
+            f"the mates do not overlap: only {funnel.merged:,} of {funnel.reads_in:,} pairs could be merged. "
+            "Give the mate that spans the junction alone, or a clone table from MiXCR"
+        )
+    if funnel.aligned < _FEW_ALIGNED * funnel.merged:
+        share = f"only {funnel.aligned:,} of {funnel.merged:,} reads have an {locus} V and J gene"
+        if 2 * funnel.with_v > funnel.merged:
+            return f"the reads do not span the junction: {share}. Give both mates, or longer reads"
+        if other := _other_locus(funnel.strays, locus):
+            return f"another locus: the reads look like {other}, and {share}"
+        return f"not receptor sequences: {share}"
+    if foreign:
+        return (
+            f"the reads look like another species: median V identity is {identity:.0%}, and unrelated clones "
+            "differ from the germline in the same way. Give that species' alleles with --germline"
+        )
+    return None
+
+
+def notes(funnel: Funnel, locus: str, identity: float, ends: Ends) -> list[str]:
+    found = []
+    if funnel.merged < _SOME_UNMERGED * funnel.reads_in:
+        found.append(
+            f"Only {funnel.merged / funnel.reads_in:.0%} of pairs overlap, so long receptors may be under-counted."
+        )
+    if funnel.aligned < _SOME_UNALIGNED * funnel.merged:
+        other = _other_locus(funnel.strays, locus)
+        rest = f"; others look like {other}" if other else ""
+        found.append(
+            f"Only {funnel.aligned / funnel.merged:.0%} of reads have an {locus} V and J gene{rest}."
+        )
+    if ends.primer:
+        found.append(
+            f"The reads start with V primers, so mutations are not counted in their first {ends.primer} bases."
+        )
+    if identity < _LOW_IDENTITY:
+        found.append(
+            f"Median V identity is only {identity:.0%}; check that the germline is of the right species."
+        )
+    return found
+
+
+def _other_locus(strays: list[np.ndarray], locus: str) -> str | None:
+    """What at least a tenth of the unaligned reads look like."""
+    if not strays:
+        return None
+    reads = Reads(np.concatenate(strays), offsets_of(np.array([len(read) for read in strays])))
+    matches = {
+        _LOCI[other]: np.count_nonzero(align(reads, load_reference(None, None, other)).hits["v"] >= 0)
+        for other in BUNDLED_LOCI
+        if other != locus
+    }
+    enough = len(strays) / 10
+    if named := [name for name, count in matches.items() if count >= enough]:
+        return " and ".join(named)
+    return "T-cell receptors" if sum(map(_has_t_cell_junction, strays)) >= enough else None
+
+
+def _has_t_cell_junction(read: np.ndarray) -> bool:
+    codes = read & CODE_BITS
+    strands = LETTERS[np.concatenate([codes, np.where(codes == N, N, codes ^ 3)[::-1]])]
+    frames = translate(strands, np.arange(3), np.maximum(len(strands) - np.arange(3), 0))
+    return _T_CELL_JUNCTION.search(frames.bases.tobytes()) is not None
