@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from oncosift.settings.base import CommaList, Group, Text, param
+from oncosift.settings.base import CommaList, Design, Group, Seeded, Text, param
 
 
 class Preparation(Group):
@@ -85,5 +85,30 @@ class Classification(Group):
     )
 
 
-class SubtypeMethod(Classification, Consensus, Training, Embeddings, Confounding, Preparation):
+class NewData(Group):
+    off_scale_distance: float = param(
+        2, "New samples are off scale if their median |z| differs from training by this factor.", gt=1
+    )
+    off_scale_spread: float = param(1.25, "They are also off scale if their IQR differs by this.", gt=1)
+    lone_distance: float = param(2.5, "As --off_scale_distance, for a sample alone.", gt=1)
+    lone_spread: float = param(1.3, "As --off_scale_spread, for a sample alone.", gt=1)
+    rescale_samples: int = param(20, "Fewest off-scale samples that can be standardised together.", ge=5)
+    min_markers: float = param(
+        0.75, "Share of markers that a new sample needs, relative to training.", gt=0, le=1
+    )
+
+
+class PreparationSettings(Preparation, Confounding, ClusterRange, NewData, Design, Seeded):
+    """What the splits depend on."""
+
+
+class ClusteringSettings(Consensus, Seeded):
+    """What a split's subtypes depend on, given its embeddings."""
+
+
+class ClassificationSettings(Classification, Seeded):
+    """What the classifiers depend on, given the subtypes."""
+
+
+class SubtypeMethod(ClassificationSettings, ClusteringSettings, PreparationSettings, Training, Embeddings):
     """Every parameter of this module."""

@@ -149,9 +149,12 @@ class Results:
     model: Path
 
 
+def read_clusters(folder: Path, embeddings: list[str]) -> list[Clusters]:
+    return sorted(map(Clusters.read, folder.iterdir()), key=lambda one: embeddings.index(one.embedding))
+
+
 def read_results(folder: Path = Path()) -> Results:
     """Read ``prepared``, ``clusters/*`` and ``classified``, as they are staged for ASSESS."""
     classified = Classified.read(folder / "classified")
-    found = [Clusters.read(path) for path in (folder / "clusters").iterdir()]
-    clusters = sorted(found, key=lambda one: classified.embeddings.index(one.embedding))
+    clusters = read_clusters(folder / "clusters", classified.embeddings)
     return Results(Prepared.read(folder / "prepared"), clusters, classified, folder / "classified" / "model")

@@ -1,0 +1,39 @@
+"""Each classifier's probabilities from its arrays, with NumPy alone. Columns follow ``classes``."""
+
+import numpy as np
+
+from oncosift.model_folder import Arrays
+
+
+def logistic(arrays: Arrays, z: np.ndarray) -> np.ndarray:
+    logits = z @ arrays["weights"].T + arrays["intercepts"]
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def forest(arrays: Arrays, z: np.ndarray) -> np.ndarray:
+    """The trees' nodes are in one list, in which a leaf is its own child."""
+    rows = np.arange(len(z))[:, None]
+    nodes = np.tile(arrays["roots"], (len(z), 1))
+    for _ in range(arrays["depth"]):
+        goes_left = z[rows, arrays["feature"][nodes]] <= arrays["threshold"][nodes]
+        nodes = np.where(goes_left, arrays["left"][nodes], arrays["right"][nodes])
+    return arrays["shares"][nodes].mean(axis=1)
+
+
+def svm_margins(arrays: Arrays, z: np.ndarray) -> np.ndarray:
+    """Samples x classes: the decision value of each class's RBF machine against the rest."""
+    support, z = arrays["support"].astype(float), z.astype(float)
+    distances = np.square(z).sum(axis=1)[:, None] + np.square(support).sum(axis=1) - 2 * z @ support.T
+    return np.exp(-arrays["gamma"] * distances) @ arrays["duals"].T + arrays["offsets"]
+
+
+def svm(arrays: Arrays, z: np.ndarray) -> np.ndarray:
+    return logistic(arrays, svm_margins(arrays, z))
+
+
+def probabilities(classifier: str, arrays: Arrays, z: np.ndarray, k: int) -> np.ndarray:
+    """Samples x k, from the samples' z-scores on the markers."""
+    found = np.zeros((len(z), k))
+    found[:, arrays["classes"]] = {"logistic": logistic, "forest": forest, "svm": svm}[classifier](arrays, z)
+    return found

@@ -1,0 +1,1 @@
+"""Low-dimensional views of a split's training samples, one module a method."""

@@ -1,0 +1,149 @@
+"""Choose and scale the features of each split, from its training samples alone."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from oncosift.errors import InputError
+from oncosift.identity import derive_seed
+from oncosift.settings.subtype import PreparationSettings
+from oncosift.stats.components import principal_components
+from oncosift.stats.kmeans import kmeans
+from oncosift.stats.structure import association_with_numbers, structure_p
+from oncosift.stats.survival import Survival
+from oncosift.subtype.confounding import follows
+from oncosift.subtype.scaling import Scaling, centre_samples, reference_profile
+from oncosift.subtype.split import Split, random_ranks, split_names
+
+SMALLEST_BATCH = 3
+_COMPONENTS = 10
+_FEWEST_COMPLETE = 100
+
+
+@dataclass(frozen=True)
+class Discovery:
+    """``values`` is samples by features, normalised. ``low`` says that a gap means a low value."""
+
+    values: pd.DataFrame
+    survival: Survival
+    detected: np.ndarray
+    batch: np.ndarray
+    low: bool
+
+
+class Fitted(NamedTuple):
+    split: Split
+    scaling: Scaling
+    near_complete: bool
+
+
+def normalise(values: pd.DataFrame, batch: np.ndarray, training: np.ndarray) -> pd.DataFrame:
+    """Centre the samples, and move each batch's feature means to those of all the ``training`` samples.
+
+    Batches are numbered, with -1 for none. A batch's mean is that of its training samples, or of all
+    its samples if it is new. A mean of under three values says too little, and moves nothing.
+    """
+    matrix = values.to_numpy(float)
+    centred = centre_samples(matrix, reference_profile(matrix[training]))
+    target = _means(centred[training])
+    for number in np.unique(batch[batch >= 0]):
+        members = batch == number
+        known = members & training if (members & training).any() else members
+        centred[members] -= np.nan_to_num(_means(centred[known]) - target)
+    return pd.DataFrame(centred, values.index, values.columns)
+
+
+def _means(values: np.ndarray) -> np.ndarray:
+    counts = np.count_nonzero(~np.isnan(values), axis=0)
+    return np.nansum(values, axis=0) / np.where(counts >= SMALLEST_BATCH, counts, np.nan)
+
+
+def detected_features(values: np.ndarray, share: float) -> np.ndarray:
+    """Which features have a value in at least ``share`` of the samples, rounded down, and in two."""
+    return np.count_nonzero(~np.isnan(values), axis=0) >= max(2, int(share * len(values) + 1e-9))
+
+
+def make_splits(discovery: Discovery, settings: PreparationSettings) -> Iterator[Fitted]:
+    """The whole set, then each fold held out. Outcomes play no part in drawing the folds."""
+    samples = discovery.values.index.to_numpy(str)
+    folds = random_ranks(samples, settings.seed, "held-out folds") % settings.heldout_folds + 1
+    for number, name in enumerate(split_names(settings.heldout_folds)):
+        yield _fit(name, discovery, folds != number, settings)
+
+
+def cluster_evidence(split: Split, settings: PreparationSettings) -> float:
+    """``structure_p``: how often one Gaussian cloud divides as well as these samples do."""
+    components = principal_components(split.z, _COMPONENTS)
+    ks = range(2, settings.max_k + 1)
+    return structure_p(components, ks, settings.structure_draws, derive_seed(settings.seed, "structure"))
+
+
+def _fit(name: str, discovery: Discovery, training: np.ndarray, settings: PreparationSettings) -> Fitted:
+    values = discovery.values.to_numpy()
+    seen, detected = values[training], discovery.detected[training]
+    candidates = np.flatnonzero(detected_features(seen, settings.min_detected))
+    near_complete = settings.near_complete == "always"
+    if not near_complete:
+        columns, scaling = _most_variable(seen, candidates, discovery.low, settings.max_features)
+        near_complete = (
+            settings.near_complete == "auto"
+            and np.isnan(seen[:, columns]).any()
+            and _follows_detection(scaling.standardise(seen[:, columns]), detected, settings)
+        )
+    if near_complete:
+        candidates = _near_complete(seen, candidates, settings.complete_share)
+        columns, scaling = _most_variable(seen, candidates, False, settings.max_features)
+    z = scaling.standardise(values[:, columns])
+    samples = discovery.values.index.to_numpy(str)
+    survival = discovery.survival[training]
+    split = Split(
+        name=name,
+        samples=samples[training],
+        features=discovery.values.columns.to_numpy(str)[columns],
+        z=z[training],
+        sd=np.nan_to_num(scaling.sd),
+        time=survival.time,
+        event=survival.event,
+        detected=detected,
+        batch=discovery.batch[training],
+        new_samples=samples[~training],
+        new_z=z[~training],
+    )
+    return Fitted(split, scaling, bool(near_complete))
+
+
+def _most_variable(
+    values: np.ndarray, candidates: np.ndarray, low: bool, most: int | None
+) -> tuple[np.ndarray, Scaling]:
+    """The columns to keep, and their scaling."""
+    _require_features(len(candidates))
+    scaling = Scaling.fit(values[:, candidates], low)
+    varying = np.count_nonzero(~np.isnan(scaling.sd))
+    _require_features(varying)
+    columns = np.sort(candidates[np.argsort(-scaling.sd, kind="stable")[:varying][:most]])
+    return columns, scaling if len(columns) == len(candidates) else Scaling.fit(values[:, columns], low)
+
+
+def _require_features(count: int) -> None:
+    if count < 2:
+        raise InputError(
+            "--expression: fewer than two features are detected often enough and vary between samples, so "
+            "there is nothing to cluster. Check the matrix, or lower --min_detected."
+        )
+
+
+def _near_complete(values: np.ndarray, candidates: np.ndarray, share: float) -> np.ndarray:
+    """The candidates seen in ``share`` of the samples, or the most complete if those are too few."""
+    present = np.mean(~np.isnan(values[:, candidates]), axis=0)
+    return candidates[present >= min(share, np.sort(present)[-_FEWEST_COMPLETE:][0])]
+
+
+def _follows_detection(z: np.ndarray, detected: np.ndarray, settings: PreparationSettings) -> bool:
+    """Whether a pilot clustering, by k-means on principal components, follows detection at any k."""
+    components = principal_components(z, _COMPONENTS)
+    rng = np.random.default_rng(derive_seed(settings.seed, "pilot clusters"))
+    pilots = (kmeans(components, k, rng) for k in range(2, settings.max_k + 1))
+    return any(follows(association_with_numbers(labels, detected), settings) for labels in pilots)

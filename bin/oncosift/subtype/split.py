@@ -1,0 +1,65 @@
+"""A split of the discovery set: all of it, or all but one held-out fold."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from oncosift.identity import derive_seed
+from oncosift.stats.survival import Survival
+
+WHOLE = "whole"
+
+
+def split_names(folds: int) -> list[str]:
+    return [WHOLE, *(f"fold{number}" for number in range(1, folds + 1))]
+
+
+def random_ranks(samples: np.ndarray, seed: int, purpose: str) -> np.ndarray:
+    """Each sample's place in an order that follows from the ids and the seed alone."""
+    return np.argsort(np.lexsort((samples, [derive_seed(seed, purpose, sample) for sample in samples])))
+
+
+@dataclass(frozen=True)
+class Split:
+    """The samples to cluster, and the new samples to call: the held-out fold, or the validation set.
+
+    ``z`` is samples x features, and ``sd`` what each feature was divided by. ``detected`` counts each
+    sample's features, and ``batch`` numbers its batch. The new samples' outcomes are not here, so no
+    step that reads a split can use them.
+    """
+
+    name: str
+    samples: np.ndarray
+    features: np.ndarray
+    z: np.ndarray
+    sd: np.ndarray
+    time: np.ndarray
+    event: np.ndarray
+    detected: np.ndarray
+    batch: np.ndarray
+    new_samples: np.ndarray
+    new_z: np.ndarray
+
+    @property
+    def survival(self) -> Survival:
+        return Survival(self.time, self.event)
+
+    @property
+    def fold(self) -> int:
+        return int(self.name.removeprefix("fold"))
+
+    def write(self, folder: Path) -> None:
+        arrays = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "name"}
+        np.savez(folder / f"{self.name}.npz", **arrays)
+
+    @classmethod
+    def read(cls, folder: Path, name: str) -> Self:
+        with np.load(folder / f"{name}.npz") as arrays:
+            return cls(name, **arrays)
+
+
+def read_splits(folder: Path) -> list[Split]:
+    """All the splits in a folder, the whole discovery set first."""
+    return [Split.read(folder, name) for name in split_names(len(list(folder.glob("fold*.npz"))))]

@@ -1,0 +1,127 @@
+"""The discovery and validation sets, read from the user's files and checked."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from oncosift.errors import Faults, InputError, examples
+from oncosift.inputs.clinical import read_clinical
+from oncosift.inputs.cohort import Cohort, match_cohorts, read_cohort, select
+from oncosift.settings.assessment import Covariates
+from oncosift.settings.base import Design, parse_selection
+from oncosift.settings.inputs import CohortFiles, ValidationFiles, ValidationSplit, cohort_files
+
+_SECOND = "validation_"
+_FAILED_RUN = 0.1  # of the median sample's features
+
+
+class StudySettings(Covariates, ValidationFiles, ValidationSplit, CohortFiles, Design):
+    """The parameters of this module."""
+
+
+@dataclass(frozen=True)
+class Study:
+    """``cohort`` is the first pair of files, of which ``set_aside`` marks any validation samples.
+
+    ``second`` is a validation cohort from its own files, under the first cohort's feature ids.
+    """
+
+    cohort: Cohort
+    set_aside: pd.Series
+    second: Cohort | None
+    notes: list[str]
+
+    @property
+    def discovery(self) -> Cohort:
+        return self.cohort.take(~self.set_aside)
+
+    @property
+    def validation(self) -> Cohort | None:
+        return self.cohort.take(self.set_aside) if self.set_aside.any() else self.second
+
+    def summary(self) -> dict[str, Any]:
+        """``Cohort.summary``, with the second cohort's under ``validation``, and the sets that were made."""
+        sets = {"discovery": self.discovery, "validation": self.validation}
+        counts = {
+            name: {"samples": len(one.clinical.outcome), "events": int(one.clinical.outcome["event"].sum())}
+            for name, one in sets.items()
+            if one
+        }
+        second = {"validation": self.second.summary} if self.second else {}
+        return self.cohort.summary | second | {"sets": counts, "notes": self.notes}
+
+
+def read_study(settings: StudySettings, paths: Mapping[str, Path]) -> Study:
+    """Read the files that ``paths`` has under their parameters' names, or raise all their faults."""
+    faults = Faults(_missing_files(settings, paths))
+    faults.raise_any()
+    selections = [parse_selection(text)[0] for text in (settings.subset, settings.validation) if text]
+    named = [*settings.covariates, *settings.classes, settings.batch_column, *selections]
+    columns = list(dict.fromkeys(filter(None, named)))
+    notes: list[str] = []
+    second = None
+    with faults.collect():
+        cohort = read_cohort(cohort_files(settings), paths, columns)
+        if settings.subset:
+            cohort = cohort.take(select(cohort, settings.subset))
+        cohort = _without_failed_runs(cohort, notes)
+        set_aside = pd.Series(False, cohort.clinical.outcome.index)
+        if settings.validation:
+            set_aside = select(cohort, settings.validation, "--validation")
+    if f"{_SECOND}expression" in paths:
+        with faults.collect():
+            second = _without_failed_runs(_read_second(settings, paths, columns, notes), notes)
+    faults.raise_any()
+    return Study(cohort, set_aside, second and match_cohorts(cohort, second), notes)
+
+
+def _missing_files(settings: StudySettings, paths: Mapping[str, Path]) -> list[str]:
+    twins = [name for name, value in cohort_files(settings, _SECOND) if value not in (None, "auto")]
+    needs = {"expression": "the matrix", "clinical": "the table of follow-up"}
+    faults = [
+        f"--{prefix}{name} is missing. Give {what}{cohort}."
+        for prefix, cohort in [("", ""), (_SECOND, " of the validation cohort")][: 2 if twins else 1]
+        for name, what in needs.items()
+        if prefix + name not in paths
+    ]
+    if twins and settings.validation:
+        faults.append(
+            f"--validation and --{_SECOND}{twins[0]} both define the validation set. Give only one."
+        )
+    return faults
+
+
+def _read_second(
+    settings: StudySettings, paths: Mapping[str, Path], columns: list[str], notes: list[str]
+) -> Cohort:
+    """The validation cohort, which need not have every clinical column that the first has."""
+    files = cohort_files(settings, _SECOND)
+    own = {name.removeprefix(_SECOND): path for name, path in paths.items() if name.startswith(_SECOND)}
+    lacking = []
+    for column in columns:
+        try:
+            read_clinical(own["clinical"], files, [column], _SECOND)
+        except InputError:
+            lacking.append(column)
+    cohort = read_cohort(files, own, [column for column in columns if column not in lacking], _SECOND)
+    if lacking:
+        notes.append(f"The validation cohort has no column {examples(lacking)}.")
+    if settings.subset and parse_selection(settings.subset)[0] not in lacking:
+        try:
+            return cohort.take(select(cohort, settings.subset))
+        except InputError:
+            notes.append("--subset names values that the validation cohort lacks, so all of it is used.")
+    return cohort
+
+
+def _without_failed_runs(cohort: Cohort, notes: list[str]) -> Cohort:
+    detected = cohort.expression.values.count(axis=1)
+    failed = detected <= _FAILED_RUN * detected.median()
+    if failed.any():
+        notes.append(
+            f"Left out {examples(detected.index[failed])}, with at most a tenth of the usual features."
+        )
+    return cohort.take(~failed)

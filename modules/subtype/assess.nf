@@ -1,0 +1,16 @@
+process ASSESS {
+    label 'large'
+    cache 'deep'
+
+    input:
+    tuple path(clusters, stageAs: 'clusters/*'), '-', path('prepared'), path('classified')
+    path gene_sets, stageAs: 'inputs/gene_sets/*'
+
+    output:
+    path 'assessment', emit: assessment
+
+    script:
+    """
+    subtype.py assess
+    """
+}

@@ -1,0 +1,43 @@
+include { pick } from '../inputs'
+include { PREPARE } from './prepare'
+include { EMBED } from './embed'
+include { CONSENSUS } from './consensus'
+include { CLASSIFY } from './classify'
+include { ASSESS } from './assess'
+include { REPORT } from './report'
+
+// Every gather states how many items it expects, so that nothing is computed from some of the fits.
+workflow SUBTYPE {
+    take:
+    plan
+    inputs
+
+    main:
+    files = ['expression', 'clinical', 'feature_symbols', 'sample_map']
+    PREPARE(plan.map { p -> p.prepare }, inputs.map { given -> pick(given, files) }, inputs.map { given -> pick(given, files, 'validation_') })
+    splits = PREPARE.out.splits.map { archives -> [archives] }
+
+    embeddings = plan.flatMap { p -> p.embeddings }
+    EMBED(
+        embeddings.flatMap { e -> e.batches.collect { batch -> [batch, e.network] } }.combine(splits).map { batch, network, archives ->
+            [batch.key, network, batch.spec, archives.findAll { archive -> archive.baseName in batch.splits }]
+        }
+    )
+
+    owners = embeddings.flatMap { e -> e.batches.collect { batch -> [batch.key, groupKey(e.key, e.batches.size())] } }
+    points = owners.join(EMBED.out.points).map { _key, owner, archive -> [owner, archive] }.groupTuple(sort: { archive -> archive.name })
+    CONSENSUS(points.map { owner, archives -> [owner.toString(), archives] }.join(embeddings.map { e -> [e.key, e.spec] }).combine(splits))
+
+    gathered = CONSENSUS.out.clusters.combine(plan).map { folder, p -> [groupKey('clusters', p.embeddings.size()), folder] }
+    clusters = gathered.groupTuple(sort: { folder -> folder.name }).map { _key, folders -> [folders] }
+    CLASSIFY(clusters.combine(plan.map { p -> p.classify }).combine(PREPARE.out.prepared).combine(splits).combine(PREPARE.out.scaling))
+
+    ASSESS(
+        clusters.combine(plan.map { p -> p.assess }).combine(PREPARE.out.prepared).combine(CLASSIFY.out.classified),
+        inputs.map { given -> given.gene_sets ?: [] },
+    )
+    REPORT(ASSESS.out.assessment.combine(plan.map { p -> p.report }))
+
+    emit:
+    results = REPORT.out.results
+}

@@ -1,0 +1,12 @@
+process REPORT {
+    input:
+    tuple path('assessment'), '-'
+
+    output:
+    path 'subtype', emit: results
+
+    script:
+    """
+    subtype.py report
+    """
+}
