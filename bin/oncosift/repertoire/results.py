@@ -12,6 +12,7 @@ from typing import Any, Self
 import pandas as pd
 
 POSITIVE, NEGATIVE, OTHER = 1, 0, -1
+FITTED = "fitted"  # The folder of models, within the final job's.
 
 
 def score_column(model: str) -> str:
@@ -59,7 +60,7 @@ class Patient(Result):
     """The receptor table's columns, and tissue, label, clone, equalised_count and training_clone (-1 for a
     row that was not drawn for training)."""
     samples: pd.DataFrame
-    """The columns of ``Cohort.samples`` that need no other patient."""
+    """The columns of ``Cohort.samples`` that need no other patient, and the names of the filled columns."""
     files: list[dict[str, Any]]
     """Each file's summary from ANNOTATE, with its patient and tissue."""
 
@@ -85,6 +86,8 @@ class Cohort(Result):
     overlap: pd.DataFrame
     """Every unordered pair of samples with junctions: patient_a, tissue_a, patient_b, tissue_b, shared
     (distinct nucleotide junctions), fraction (of the smaller sample's) and suspect (a flag)."""
+    dropped: pd.DataFrame
+    """patient and key: the hashed junctions that each patient forfeits because others have them too."""
     warnings: list[str]
     """Sentences for the report's QC: likely swaps and contamination, dominant clones, unused columns."""
     models: dict[str, str]
@@ -128,7 +131,7 @@ class Fold(Result):
     tissue_scores: pd.DataFrame
     """tissue, label, model, score (a probability): the tissue-level models, for the same samples."""
     coefficients: pd.DataFrame
-    """ensemble, model, coefficient: the weight of each input's log-odds in each ensemble."""
+    """ensemble, model, coefficient: each input's weight (on its log-odds; in the paper, its probability)."""
     drivers: pd.DataFrame
     """model, feature, value, measure: the features that matter most to each model that can say, strongest
     first. The measure is "log-odds" (signed, towards the positive tissue) or "share of gain"."""

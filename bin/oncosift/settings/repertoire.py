@@ -1,5 +1,7 @@
 """Parameters of the repertoire models."""
 
+from typing import Literal
+
 from oncosift.settings.base import CommaList, Group, param
 
 
@@ -50,7 +52,9 @@ class Learning(Snippets):
     halving: bool = param(True, "Drop poor candidates after a trial on few rows.", paper=False)
     tuning_rows: int = param(40_000, "Most training rows in a tuning fit; 0 for all.", paper=0, ge=0)
     warm_start: bool = param(True, "Start each fold from its group's models.", paper=False)
-    stack_nonnegative: bool = param(True, "Leave out of an ensemble the inputs it would invert.", paper=False)
+    stacking: Literal["restrained", "plain"] = param(
+        "restrained", "`plain` stacks probabilities with XGBoost's defaults.", paper="plain"
+    )
     cnn_candidates: int = param(6, "Networks in the random search.", paper=10, ge=1)
     cnn_epochs: int = param(5, "Passes over the training rows.", paper=10, ge=1)
     cnn_rows: int = param(

@@ -1,0 +1,137 @@
+"""One patient's samples: clones, equal depth, and the sequences drawn for training."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from oncosift.identity import derive_seed
+from oncosift.repertoire.columns import filled_columns
+from oncosift.repertoire.depth import clonal_entropy, downsample
+from oncosift.repertoire.families import clonal_families
+from oncosift.repertoire.results import NEGATIVE, OTHER, POSITIVE, Patient
+from oncosift.settings.repertoire import Clones
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One tissue's pooled receptor table, and the summaries of the files that it came from."""
+
+    tissue: str
+    label: int
+    table: pd.DataFrame
+    format: str = "AIRR"
+    count_unit: str = "reads"
+    batch: str | None = None
+    excluded: str | None = None
+    files: list[dict[str, Any]] = field(default_factory=list)
+
+
+def build_patient(patient: str, samples: Sequence[Sample], settings: Clones, seed: int) -> Patient:
+    """Cluster a patient's samples together, equalise their depth and draw the training sequences."""
+    samples = sorted(samples, key=lambda sample: sample.tissue)
+    rows = pd.concat([sample.table for sample in samples], ignore_index=True)
+    origin = np.repeat(np.arange(len(samples)), [len(sample.table) for sample in samples])
+    labels = np.array([sample.label for sample in samples], np.int8)[origin]
+    counts = rows["duplicate_count"].to_numpy()
+    offered = [filled_columns(sample.table) for sample in samples if len(sample.table)]
+    columns = frozenset.intersection(*offered) if offered else frozenset()
+    clones = clonal_families(rows, settings.clone_mismatches, columns)
+
+    described = [
+        _describe(sample, clones[origin == index], settings.min_clones)
+        for index, sample in enumerate(samples)
+    ]
+    usable = [index for index, sample in enumerate(described) if sample["excluded"] is None]
+    pair = [index for index in usable if samples[index].label != OTHER]
+    equalised = counts.copy()
+    if settings.equalise_depth and pair:
+        depth = min(described[index]["reads"] for index in pair)
+        for index in usable:
+            equalised[origin == index] = downsample(counts[origin == index], depth, seed)
+
+    # A deeper sample has more of the intermediates that link a clone, so what was drawn is linked afresh.
+    drawn = np.isin(origin, usable) & (equalised > 0)
+    fair = clones.copy()
+    if not drawn.all():
+        fair[drawn] = clonal_families(rows[drawn], settings.clone_mismatches, columns)
+    for index in usable:
+        own = drawn & (origin == index)
+        described[index]["equalised_reads"] = equalised[own].sum()
+        described[index]["clonal_entropy"] = clonal_entropy(fair[own], equalised[own])
+
+    training = np.full(len(rows), -1)
+    if len(pair) == 2:
+        own = drawn & (labels != OTHER)
+        rng = np.random.default_rng(derive_seed(seed, "training rows", patient))
+        training[own], smallest = _draw_training(fair[own], labels[own], equalised[own], settings, rng)
+        for index in pair:
+            described[index]["smallest_clone"] = smallest
+
+    rank = np.argsort(np.argsort(-np.bincount(clones, counts), kind="stable"))
+    sequences = rows.assign(
+        tissue=pd.array([sample.tissue for sample in samples], "string[pyarrow]").take(origin),
+        label=labels,
+        clone=rank[clones] + 1,
+        equalised_count=equalised,
+        training_clone=training,
+    )
+    return Patient(
+        patient,
+        sequences[np.isin(origin, usable)].reset_index(drop=True),
+        pd.DataFrame([{"patient": patient, **sample} for sample in described]),
+        [
+            {"patient": patient, "tissue": sample.tissue, **file}
+            for sample in samples
+            for file in sample.files
+        ],
+    )
+
+
+def _describe(sample: Sample, clones: np.ndarray, min_clones: int) -> dict[str, Any]:
+    counts = sample.table["duplicate_count"].to_numpy()
+    sizes = np.bincount(clones, counts)
+    found = np.count_nonzero(sizes)
+    too_few = f"too few clones to judge: {found}, and --min_clones is {min_clones}"
+    return {
+        "tissue": sample.tissue,
+        "label": sample.label,
+        "format": sample.format,
+        "count_unit": sample.count_unit,
+        "batch": sample.batch,
+        "reads": counts.sum(),
+        "sequences": len(counts),
+        "clones": found,
+        "top_clone_fraction": sizes.max() / sizes.sum() if found else np.nan,
+        "equalised_reads": 0,
+        "clonal_entropy": np.nan,
+        "smallest_clone": np.nan,
+        "excluded": sample.excluded or (too_few if found < min_clones else None),
+        "columns": " ".join(sorted(filled_columns(sample.table))),
+    }
+
+
+def _draw_training(
+    clones: np.ndarray, labels: np.ndarray, counts: np.ndarray, settings: Clones, rng: np.random.Generator
+) -> tuple[np.ndarray, int]:
+    """Each drawn row's clone, with -1 for the rest, and the smallest clone size that was allowed."""
+    reads = np.array([np.bincount(clones, counts * (labels == label)) for label in (NEGATIVE, POSITIVE)])
+    size = reads.sum(axis=0)
+    largest_first = np.argsort(-size)
+    kept = reads[:, largest_first].cumsum(axis=1) >= settings.reads_kept * reads.sum(axis=1, keepdims=True)
+    smallest = settings.smallest_clone
+    if settings.reads_kept:
+        smallest = min(smallest, int(size[largest_first[kept.all(axis=0).argmax()]]))
+
+    specific = reads[labels, clones] / size[clones] >= settings.clone_purity
+    eligible = np.flatnonzero(specific & (size[clones] >= smallest))
+    # The earliest of exponential clocks that run at each row's count are a draw in proportion to reads.
+    clocks = rng.exponential(size=len(eligible)) / counts[eligible]
+    ordered = eligible[np.lexsort((clocks, clones[eligible]))]
+    place = np.arange(len(ordered)) - np.searchsorted(clones[ordered], clones[ordered])
+    chosen = ordered[place < settings.clone_sequences]
+    training = np.full(len(clones), -1)
+    training[chosen] = clones[chosen]
+    return training, smallest

@@ -1,0 +1,80 @@
+"""Which receptor columns models may read, so that neither a gap nor a file format can reveal a tissue.
+
+These rules never look at a label.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from oncosift.errors import examples
+from oncosift.identity import derive_seed
+
+GENES = ("v_gene", "j_gene")
+MUTATIONS = ("mut_fr", "mut_cdr", "mut_total")
+FEATURES = (*GENES, "isotype", "junction_aa", "cdr1_aa", "cdr2_aa", *MUTATIONS)
+# Programs agree on genes and junctions, and differ in how they call these.
+_TOOL_DEPENDENT = ("isotype", "cdr1_aa", "cdr2_aa", *MUTATIONS)
+_FILLED = 0.8  # A sample has a column if this share of its rows do.
+_MOST_PAIRS = 0.75
+
+
+def filled_columns(table: pd.DataFrame) -> frozenset[str]:
+    """The columns that a sample has, among those that define clones or that models read."""
+    names = (*FEATURES, "junction", "clone_id")
+    return frozenset(name for name in names if table[name].count() >= _FILLED * max(len(table), 1))
+
+
+@dataclass(frozen=True)
+class Offer:
+    """What one sample of the two compared tissues offers. ``columns`` come from ``filled_columns``."""
+
+    patient: str
+    tissue: str
+    format: str
+    count_unit: str
+    columns: frozenset[str]
+
+
+def withheld_columns(offers: Sequence[Offer]) -> dict[str, str]:
+    """The features, and ``"entropy"``, that no model may use on these samples, and why."""
+    withheld = {}
+    for name in FEATURES:
+        if lacking := [f"{offer.patient} {offer.tissue}" for offer in offers if name not in offer.columns]:
+            withheld[name] = (
+                "the samples lack it"
+                if len(lacking) == len(offers)
+                else f"{examples(lacking, 3)} {'lacks' if len(lacking) == 1 else 'lack'} it, "
+                "and the gap could reveal the tissue"
+            )
+    if _differs_by_tissue(offers, "format"):
+        reason = "the two tissues come in different file formats, which would be learnt as a tissue effect"
+        withheld = dict.fromkeys(_TOOL_DEPENDENT, reason) | withheld
+    if _differs_by_tissue(offers, "count_unit"):
+        withheld["entropy"] = "the two tissues are counted in different units"
+    return withheld
+
+
+def _differs_by_tissue(offers: Sequence[Offer], attribute: str) -> bool:
+    values: dict[str, set[str]] = {}
+    for offer in offers:
+        values.setdefault(offer.patient, set()).add(getattr(offer, attribute))
+    return sum(len(seen) > 1 for seen in values.values()) >= _MOST_PAIRS * max(len(values), 1)
+
+
+def model_inputs(sample: pd.DataFrame, columns: Collection[str]) -> pd.DataFrame:
+    """Those columns of one sample and no others, with every gap filled from another of its rows.
+
+    The donor has the same V gene where one does. So a gap moves no sample's score in any set direction.
+    """
+    inputs = sample[[name for name in FEATURES if name in columns]].reset_index(drop=True)
+    gapped = inputs.columns[inputs.isna().any()]
+    if gapped.empty:
+        return inputs
+    order = np.random.default_rng(derive_seed("gaps", len(inputs))).permutation(len(inputs))
+    shuffled = inputs[gapped].iloc[order]
+    genes = pd.factorize(sample["v_gene"])[0][order]
+    filled = shuffled.groupby(genes).ffill().groupby(genes).bfill().ffill().bfill().sort_index()
+    return inputs.assign(**{name: filled[name] for name in gapped})

@@ -1,0 +1,20 @@
+"""Downsampling, and the clonal entropy that depends on it."""
+
+import numpy as np
+
+from oncosift.identity import derive_seed
+
+
+def downsample(counts: np.ndarray, depth: int, seed: int) -> np.ndarray:
+    """Draw ``depth`` reads without replacement, or keep all if there are no more than that."""
+    if counts.sum() <= depth:
+        return counts
+    rng = np.random.default_rng(derive_seed(seed, "depth", len(counts), counts.sum()))
+    return rng.multivariate_hypergeometric(counts, depth)
+
+
+def clonal_entropy(clones: np.ndarray, counts: np.ndarray) -> float:
+    """Shannon's entropy, in nats, of the clones' shares of the reads."""
+    sizes = np.bincount(clones, counts)
+    shares = sizes[sizes > 0] / sizes.sum()
+    return float(shares @ np.log(1 / shares))

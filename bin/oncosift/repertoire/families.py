@@ -1,0 +1,105 @@
+"""Clonal families: single linkage of junctions with the same genes and length."""
+
+import numba
+import numpy as np
+import pandas as pd
+
+from oncosift.repertoire.residues import letters
+
+_BASES = ("junction", "clone_id", "junction_aa")
+
+
+def clonal_families(rows: pd.DataFrame, mismatches: int, columns: frozenset[str]) -> np.ndarray:
+    """Number the clones of one patient from 0, in order of their first rows.
+
+    The basis is the first that ``columns`` has of the nucleotide junction, a supplied ``clone_id`` and the
+    amino-acid junction (with a third of the mismatches). A row without it is a clone of its own.
+    """
+    basis = next((name for name in _BASES if name in columns), None)
+    if basis is None or rows.empty:
+        return np.arange(len(rows))
+    genes = np.zeros(len(rows), np.int64)
+    for name in ("v_gene", "j_gene"):
+        if name in columns:
+            codes, names = pd.factorize(rows[name], use_na_sentinel=False)
+            genes = genes * len(names) + codes
+    codes, texts = pd.factorize(rows[basis].fillna(""))
+    clone, kinds = pd.factorize(genes * len(texts) + codes)
+    if basis != "clone_id":
+        text, offsets = letters(pd.Series(texts))
+        start, length = offsets[kinds % len(texts)], np.diff(offsets)[kinds % len(texts)]
+        bucket = kinds // len(texts) * (length.max() + 1) + length
+        most = mismatches if basis == "junction" else mismatches // 3
+        clone = _single_linkage(text.copy(), start, length, bucket, most)[clone]
+    return pd.factorize(np.where(rows[basis].isna(), -1 - np.arange(len(rows)), clone))[0]
+
+
+def _single_linkage(
+    text: np.ndarray, start: np.ndarray, length: np.ndarray, bucket: np.ndarray, most: int
+) -> np.ndarray:
+    """Each junction's component, without comparing all pairs.
+
+    Deal the positions into ``most + 1`` hands. Junctions with at most ``most`` mismatches agree on a whole
+    hand, so only those need comparing. Hands interleave, because the ends of a junction hardly vary.
+    """
+    parent = np.arange(len(start))
+    for hand in range(most + 1):
+        keys = _hand_keys(text, start, length, bucket, hand, most + 1)
+        _link(text, start, length, bucket, keys, np.argsort(keys, kind="stable"), most, parent)
+    while (parent[parent] != parent).any():
+        parent = parent[parent]
+    return parent
+
+
+@numba.njit(cache=True)
+def _hand_keys(
+    text: np.ndarray, start: np.ndarray, length: np.ndarray, bucket: np.ndarray, hand: int, hands: int
+) -> np.ndarray:
+    keys = np.empty(len(start), np.uint64)
+    for row in range(len(start)):
+        key = np.uint64(bucket[row])
+        for place in range(start[row] + hand, start[row] + length[row], hands):
+            key = key * np.uint64(0x100000001B3) + np.uint64(text[place])
+        keys[row] = key
+    return keys
+
+
+@numba.njit(cache=True)
+def _link(
+    text: np.ndarray,
+    start: np.ndarray,
+    length: np.ndarray,
+    bucket: np.ndarray,
+    keys: np.ndarray,
+    order: np.ndarray,
+    most: int,
+    parent: np.ndarray,
+) -> None:
+    """Search each run of equal keys breadth first. A row once reached is not compared with again."""
+    end = reached = 0
+    for at in range(len(order)):
+        row = order[at]
+        while end < len(order) and keys[order[end]] == keys[row]:
+            end += 1
+        reached = max(reached, at + 1)
+        for candidate in range(reached, end):
+            other = order[candidate]
+            if bucket[other] != bucket[row]:
+                continue
+            mismatches = 0
+            for place in range(length[row]):
+                mismatches += text[start[row] + place] != text[start[other] + place]
+                if mismatches > most:
+                    break
+            if mismatches <= most:
+                parent[_root(parent, other)] = _root(parent, row)
+                order[candidate], order[reached] = order[reached], other
+                reached += 1
+
+
+@numba.njit(cache=True)
+def _root(parent: np.ndarray, row: int) -> int:
+    while parent[row] != row:
+        parent[row] = parent[parent[row]]
+        row = parent[row]
+    return row

@@ -1,0 +1,1 @@
+"""One model a file, behind the interface in ``base``."""

@@ -1,0 +1,79 @@
+"""``cnn`` and ``cnn_ends``: the paper's convolutional network on Kidera factors, and its random search."""
+
+from typing import ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from oncosift.repertoire.models import convnet
+from oncosift.repertoire.models.base import Choice, Context, Model
+from oncosift.repertoire.residues import CDRS, fixed_length, score_in_blocks
+from oncosift.repertoire.training import Training
+
+_HIGHEST_RATE = 1e-3
+_SMALLEST_BATCH = 100
+_STEPS_A_PASS = 100  # Larger batches are quicker, but a pass needs about this many steps.
+_WARM_ROWS = 40_000
+_WARM_RATE = 0.5  # Of the rate that was tuned for a start from nothing.
+
+
+class Cnn(Model):
+    network = True
+    needs = ("junction_aa",)
+    reads = CDRS
+    at_ends: ClassVar[bool] = False
+
+    @classmethod
+    def candidates(cls, data: Training, context: Context) -> list[Choice]:
+        """Draws from the paper's ranges. ``kept`` is what it calls the dropout rate."""
+        rng, count = np.random.default_rng(context.seed), context.settings.cnn_candidates
+        # One rate from each of equal stretches of the log scale, so that a short search misses none.
+        places = rng.permutation(np.arange(count) + rng.random(count)) / count
+        lowest = context.settings.cnn_lowest_rate
+        return [
+            {
+                "rate": float(lowest * (_HIGHEST_RATE / lowest) ** place),
+                "kept": rng.uniform(0.4, 1),
+                "convolutions": int(rng.integers(1, 3)),
+                "kernels": int(rng.integers(80, 301)),
+                "kernel_width": int(rng.integers(2, 4)),
+                "pool_width": int(rng.integers(2, 4)),
+                "dense_layers": int(rng.integers(1, 4)),
+                "units": int(rng.integers(100, 301)),
+            }
+            for place in places
+        ]
+
+    @classmethod
+    def starts_warm(cls, data: Training) -> bool:
+        return True
+
+    @classmethod
+    def fit(cls, data: Training, choice: Choice, context: Context, start: Self | None = None) -> Self:
+        settings, rng = context.settings, np.random.default_rng(context.seed)
+        if start:
+            data = data.with_replay(context.fresh, _WARM_ROWS, context.seed)
+        rows = len(data.rows)
+        shown = rows if start else min(settings.cnn_epochs * rows, settings.cnn_rows or np.inf)
+        batch = min(settings.cnn_batch, max(_SMALLEST_BATCH, rows // _STEPS_A_PASS))
+        steps = int(np.ceil(shown / batch))
+        passes = [rng.permutation(rows) for _ in range(steps * batch // rows + 1)]
+        rates = np.full(steps, choice["rate"] * (_WARM_RATE if start else 1))
+        if settings.cnn_decay:
+            progress = (np.arange(steps) + 0.5) / steps
+            rates *= np.minimum(progress / 0.1, (1 - progress) / 0.9)
+
+        fitted = fixed_length(data.features, cls.at_ends)
+        first = start.arrays if start else convnet.initial_weights(choice, fitted.shape[1], rng)
+        examples = fitted, data.labels, data.weights / data.weights.mean()
+        batches = np.concatenate(passes)[: steps * batch].reshape(steps, batch)
+        return cls(convnet.train(first, examples, batches, rates, choice["kept"], settings.cnn_bfloat16, rng))
+
+    def score(self, rows: pd.DataFrame) -> np.ndarray:
+        fitted = fixed_length(rows, self.at_ends)
+        return score_in_blocks(fitted, lambda block: convnet.predict(self.arrays, block))
+
+
+class CnnEnds(Cnn):
+    default = False
+    at_ends = True

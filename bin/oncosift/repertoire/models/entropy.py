@@ -1,0 +1,26 @@
+"""``entropy``: logistic regression on a sample's clonal entropy."""
+
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from oncosift.repertoire.models.base import Choice, Context, Model
+from oncosift.repertoire.models.linear import apply_linear, fit_standardised
+from oncosift.repertoire.training import Training
+
+
+class Entropy(Model):
+    level = "tissue"
+    needs = reads = ("entropy",)
+
+    @classmethod
+    def fit(cls, data: Training, choice: Choice, context: Context, start: Self | None = None) -> Self:
+        entropy, labels = data.samples[["entropy"]].to_numpy(float), data.samples["label"].to_numpy()
+        return cls({"coefficients": fit_standardised(entropy, labels, np.ones(len(labels)))})
+
+    def score(self, rows: pd.DataFrame) -> np.ndarray:
+        return apply_linear(self.arrays["coefficients"], rows[["entropy"]].to_numpy(float))
+
+    def drivers(self) -> dict[str, float]:
+        return {"clonal entropy": self.arrays["coefficients"][0]}

@@ -1,0 +1,113 @@
+"""``kmer``: logistic regression on genes and on the 1- to 3-mers of the whole CDRs.
+
+Each residue starts one 3-mer, blank past the CDR's end, which implies its 2-mer and 1-mer. So the design
+matrix is stored as counts of 3-mers times a fixed expansion, with a third of the entries.
+"""
+
+from functools import cache
+from itertools import product
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from oncosift.repertoire.columns import GENES
+from oncosift.repertoire.models.base import Choice, Context, Model, level_index, levels_of
+from oncosift.repertoire.models.linear import apply_linear, fit_linear
+from oncosift.repertoire.residues import AMINO_ACIDS, BLANK, CDRS, windows
+from oncosift.repertoire.training import Training
+
+_SIZES = (1, 2, 3)
+_WINDOW_SHAPE = (BLANK + 1,) * len(_SIZES)
+_KMERS = sum(BLANK**size for size in _SIZES)
+_COLD_STEPS, _WARM_STEPS = 80, 25
+_WARM_ABOVE = 50_000  # Rows. With fewer, a fit from nothing is as quick.
+
+
+class Kmers(Model):
+    needs = ("junction_aa",)
+    reads = (*GENES, *CDRS)
+
+    @classmethod
+    def candidates(cls, data: Training, context: Context) -> list[Choice]:
+        return [{"penalty": penalty} for penalty in (3000.0, 300.0, 30.0)]
+
+    @classmethod
+    def starts_warm(cls, data: Training) -> bool:
+        return len(data.rows) > _WARM_ABOVE
+
+    @classmethod
+    def fit(cls, data: Training, choice: Choice, context: Context, start: Self | None = None) -> Self:
+        rows = data.features
+        model = cls({name: levels_of(rows[name]) for name in GENES if name in rows})
+        model.arrays["regions"] = np.array([name for name in CDRS if name in rows])
+        matrix = model._design(rows)
+        model.arrays["coefficients"] = fit_linear(
+            matrix,
+            data.labels,
+            data.weights,
+            choice["penalty"],
+            start=None if start is None else model._carried_over(start),
+            curvature=matrix.T @ data.weights.astype(np.float32),
+            steps=_COLD_STEPS if start is None else _WARM_STEPS,
+        ).astype(np.float32)
+        return model
+
+    def score(self, rows: pd.DataFrame) -> np.ndarray:
+        return apply_linear(self.arrays["coefficients"], self._design(rows)).astype(float)
+
+    def drivers(self) -> dict[str, float]:
+        kmers = ["".join(kmer) for size in _SIZES for kmer in product(AMINO_ACIDS, repeat=size)]
+        names = [f"{kmer} in {cdr.removesuffix('_aa')}" for cdr in self.arrays["regions"] for kmer in kmers]
+        return dict(zip([*names, *self._genes()], self.arrays["coefficients"][:-1], strict=True))
+
+    def _genes(self) -> list[str]:
+        return [gene for name in GENES for gene in self.arrays.get(name, ())]
+
+    def _carried_over(self, start: Self) -> np.ndarray:
+        """The start's coefficients in this model's layout, which may have more genes."""
+        old, kmers = start.arrays["coefficients"], len(self.arrays["regions"]) * _KMERS
+        genes = dict(zip(start._genes(), old[kmers:-1], strict=True))
+        return np.concatenate([old[:kmers], [genes.get(gene, 0) for gene in self._genes()], old[-1:]])
+
+    def _design(self, rows: pd.DataFrame) -> Any:
+        from scipy import sparse
+        from scipy.sparse.linalg import LinearOperator
+
+        counts, expansions = [], []
+        for name in self.arrays["regions"]:
+            found, offsets = windows(rows[name], len(_SIZES))
+            codes = np.ravel_multi_index(tuple(found.T), _WINDOW_SHAPE)
+            counts.append(_ones(codes, offsets, _expansion().shape[0]))
+            expansions.append(_expansion())
+        for name in (name for name in GENES if name in self.arrays):
+            levels = self.arrays[name]
+            counts.append(_ones(level_index(levels, rows[name]), np.arange(len(rows) + 1), len(levels) + 1))
+            expansions.append(sparse.eye_array(len(levels) + 1, len(levels), dtype=np.float32))
+        left, right = sparse.hstack(counts, "csr"), sparse.block_diag(expansions, "csr")
+        return LinearOperator(
+            (len(rows), right.shape[1]),
+            matvec=lambda weights: left @ (right @ weights),
+            rmatvec=lambda values: right.T @ (left.T @ values),
+            dtype=np.float32,
+        )
+
+
+def _ones(columns: np.ndarray, offsets: np.ndarray, width: int) -> Any:
+    from scipy.sparse import csr_array
+
+    entries = np.ones(len(columns), np.float32), columns.astype(np.int32), offsets.astype(np.int32)
+    return csr_array(entries, (len(offsets) - 1, width))
+
+
+@cache
+def _expansion() -> Any:
+    """A row for each window of three, with a 1 for each k-mer that it starts with."""
+    window = np.indices(_WINDOW_SHAPE).reshape(len(_SIZES), -1)
+    whole = np.cumprod(window != BLANK, axis=0).astype(bool).T
+    kmer, first, columns = np.zeros(window.shape[1], int), 0, []
+    for size, residue in zip(_SIZES, window, strict=True):
+        kmer = kmer * BLANK + residue
+        columns.append(first + kmer)
+        first += BLANK**size
+    return _ones(np.array(columns).T[whole], np.append(0, whole.sum(axis=1).cumsum()), _KMERS)

@@ -1,0 +1,78 @@
+"""One solver for the linear models.
+
+It takes any matrix that can multiply, and a start, and spares each small task the import of scikit-learn.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from oncosift.repertoire.models.base import probability
+
+Loss = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+
+
+def logistic(margin: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The loss at each signed margin, and its slope."""
+    return np.maximum(-margin, 0) + np.log1p(np.exp(-np.abs(margin))), probability(margin) - 1
+
+
+def squared_hinge(margin: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    shortfall = np.maximum(1 - margin, 0)
+    return shortfall**2, -2 * shortfall
+
+
+def fit_linear(
+    matrix: Any,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    penalty: float | np.ndarray,
+    loss: Loss = logistic,
+    start: np.ndarray | None = None,
+    curvature: np.ndarray | None = None,
+    steps: int = 200,
+) -> np.ndarray:
+    """Minimise ``sum(weights * loss) + sum(penalty * w**2) / 2``. Returns ``w``, and then the intercept.
+
+    ``curvature`` is roughly each column's weighted sum of squares; it only speeds convergence.
+    """
+    from scipy.optimize import minimize
+
+    signs, total = 2.0 * labels - 1, weights.sum()
+    if curvature is None:
+        curvature = np.einsum("i,ij,ij->j", weights.astype(matrix.dtype), matrix, matrix)
+    scale = np.sqrt(total / np.append(curvature + 4 * penalty, total))
+
+    def objective(scaled: np.ndarray) -> tuple[float, np.ndarray]:
+        slopes, intercept = (scaled * scale)[:-1], scaled[-1]
+        losses, gradient = loss(signs * (matrix @ slopes.astype(matrix.dtype) + intercept))
+        gradient *= signs * weights
+        pull = np.append(matrix.T @ gradient.astype(matrix.dtype) + penalty * slopes, gradient.sum())
+        return (weights @ losses + (penalty * slopes) @ slopes / 2) / total, pull * scale / total
+
+    first = np.zeros(len(scale)) if start is None else start / scale
+    options = {"maxiter": steps, "ftol": 1e-7, "gtol": 1e-6}
+    return minimize(objective, first, jac=True, method="L-BFGS-B", options=options).x * scale
+
+
+def fit_standardised(
+    matrix: np.ndarray, labels: np.ndarray, weights: np.ndarray, loss: Loss = logistic
+) -> np.ndarray:
+    """As ``fit_linear``, with a penalty of 1 on standardised columns. The result is in the given units."""
+    mean = np.average(matrix, axis=0, weights=weights)
+    spread = np.sqrt(np.average((matrix - mean) ** 2, axis=0, weights=weights))
+    spread[spread < 1e-9] = 1
+    fitted = fit_linear((matrix - mean) / spread, labels, weights, 1.0, loss)
+    slopes = fitted[:-1] / spread
+    return np.append(slopes, fitted[-1] - slopes @ mean)
+
+
+def calibrate(fitted: np.ndarray, matrix: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Rescale an SVM's coefficients to give log-odds (Platt's method)."""
+    slope, intercept = fit_standardised(apply_linear(fitted, matrix)[:, None], labels, weights)
+    return np.append(fitted[:-1] * slope, fitted[-1] * slope + intercept)
+
+
+def apply_linear(fitted: np.ndarray, matrix: Any) -> np.ndarray:
+    return matrix @ fitted[:-1].astype(matrix.dtype) + fitted[-1]

@@ -1,0 +1,26 @@
+"""Every base model by name. Each module imports its heavy libraries only when it fits or scores."""
+
+from oncosift.repertoire.models.base import Model
+from oncosift.repertoire.models.bayes import GenePair, Lengths
+from oncosift.repertoire.models.boost import Boosted
+from oncosift.repertoire.models.cnn import Cnn, CnnEnds
+from oncosift.repertoire.models.entropy import Entropy
+from oncosift.repertoire.models.forest import Forest
+from oncosift.repertoire.models.kmer import Kmers
+from oncosift.repertoire.models.shm import Mutations
+from oncosift.repertoire.models.snippet import Snippet
+from oncosift.repertoire.models.svm import KernelSvm
+
+MODELS: dict[str, type[Model]] = {
+    "vj": GenePair,
+    "length": Lengths,
+    "shm": Mutations,
+    "cnn": Cnn,
+    "kmer": Kmers,
+    "boost": Boosted,
+    "cnn_ends": CnnEnds,
+    "svm": KernelSvm,
+    "forest": Forest,
+    "entropy": Entropy,
+    "snippet": Snippet,
+}

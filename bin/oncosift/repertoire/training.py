@@ -1,0 +1,96 @@
+"""What models learn from. It holds no id, file name or count, so none can become a feature."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from oncosift.repertoire.columns import FEATURES
+from oncosift.repertoire.results import NEGATIVE, POSITIVE, Result
+from oncosift.repertoire.sharing import junction_keys
+
+FOLDER = "training"  # Within COHORT's folder.
+
+
+@dataclass(frozen=True)
+class Training(Result):
+    """Each table has patient and label, and is sorted by patient."""
+
+    rows: pd.DataFrame
+    """The training sequences: weight, and the columns that models may read, without gaps."""
+    reads: pd.DataFrame
+    """The same columns for a few reads drawn from each sample, to estimate its mean score."""
+    samples: pd.DataFrame
+    """A row a sample, from ``profile``."""
+
+    @property
+    def patients(self) -> list[str]:
+        return list(self.samples["patient"].unique())
+
+    @property
+    def features(self) -> pd.DataFrame:
+        return features(self.rows)
+
+    @property
+    def labels(self) -> np.ndarray:
+        return self.rows["label"].to_numpy()
+
+    @property
+    def weights(self) -> np.ndarray:
+        return self.rows["weight"].to_numpy()
+
+    def only(self, patients: Collection[str]) -> "Training":
+        return Training(*(table[table["patient"].isin(list(patients))] for table in vars(self).values()))
+
+    def without(self, patients: Collection[str]) -> "Training":
+        return self.only([patient for patient in self.patients if patient not in patients])
+
+    def at_most(self, rows: int, seed: int) -> "Training":
+        """A random sample of the rows if there are more, and ``rows`` is not 0."""
+        if not 0 < rows < len(self.rows):
+            return self
+        kept = np.random.default_rng(seed).choice(len(self.rows), rows, replace=False)
+        return replace(self, rows=self.rows.iloc[np.sort(kept)])
+
+    def with_replay(self, fresh: Collection[str], rows: int, seed: int) -> "Training":
+        """At most ``rows`` rows, half from the ``fresh`` patients, weighted to stand for everyone."""
+        parts = []
+        for whole in (self.only(fresh), self.without(fresh)):
+            part = whole.at_most(rows // 2, seed).rows
+            parts.append(part.assign(weight=part["weight"] * len(whole.rows) / max(len(part), 1)))
+        return replace(self, rows=pd.concat(parts))
+
+
+def features(table: pd.DataFrame) -> pd.DataFrame:
+    return table[[name for name in FEATURES if name in table]]
+
+
+def mark_training(
+    sequences: pd.DataFrame, dropped: np.ndarray, columns: Collection[str], trained: bool, balance: bool
+) -> pd.DataFrame:
+    """Replace a patient's training_clone with shared, training and weight.
+
+    A row with a gap in ``columns`` is not trained on. Each clone weighs the same within its tissue. With
+    ``balance`` each tissue weighs the harmonic mean of the two clone counts, as a paired contrast would.
+    """
+    shared = np.isin(junction_keys(sequences["junction"]), dropped)
+    clones, labels = sequences["training_clone"].to_numpy(), sequences["label"].to_numpy()
+    training = (clones >= 0) & ~shared & sequences[list(columns)].notna().all(axis=1).to_numpy() & trained
+    weight = np.zeros(len(sequences))
+    weight[training] = 1 / np.bincount(clones[training])[clones[training]]
+    totals = np.array([weight[labels == label].sum() for label in (NEGATIVE, POSITIVE)])
+    if balance and totals.all():
+        weight[training] *= (2 * totals[::-1] / totals.sum())[labels[training]]
+    return sequences.drop(columns="training_clone").assign(shared=shared, training=training, weight=weight)
+
+
+def profile(sample: pd.DataFrame, entropy: float, models: Collection[str], most: int) -> dict[str, object]:
+    """What tissue-level models read: entropy, depth, and for ``snippet`` the most abundant junctions."""
+    junctions = ""
+    if "snippet" in models:
+        drawn = sample[sample["equalised_count"] > 0]
+        reads = drawn.groupby("junction_aa")["equalised_count"].sum()
+        order = np.lexsort((junction_keys(reads.index.to_series()), -reads.to_numpy()))
+        junctions = " ".join(reads.index[order[: most or None]])
+    return {"entropy": entropy, "depth": sample["equalised_count"].sum(), "junctions": junctions}
