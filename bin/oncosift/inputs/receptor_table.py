@@ -1,8 +1,14 @@
 """The receptor table: one row for each distinct productive sequence of a sample."""
 
-from collections.abc import Sequence
+import zlib
+from collections.abc import Iterable, Sequence
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from oncosift.inputs.cells import lengths, map_distinct, mask
 
 MUTATIONS = ["mut_fr", "mut_cdr", "mut_total"]
 LIGHT = ["light_v_gene", "light_j_gene", "light_junction_aa", "light_sequence"]
@@ -12,6 +18,15 @@ COLUMNS = [
 ]
 TEXT = pd.StringDtype("pyarrow")
 DTYPES = dict.fromkeys(COLUMNS, TEXT) | dict.fromkeys(MUTATIONS, "float64") | {"duplicate_count": "int64"}
+SCHEMA = pa.schema((name, pa.string() if kind is TEXT else kind) for name, kind in DTYPES.items())
+
+_IDENTITY = ["junction_aa", "junction", "v_gene", "j_gene", "sequence", "isotype", "cdr1_aa", "cdr2_aa", *MUTATIONS]
+_TIES = [*LIGHT, "clone_id", "sequence_id", "v_call", "j_call"]
+_PARTS = 16
+_AIRR_REQUIRED = (
+    "sequence_id sequence rev_comp productive v_call d_call j_call sequence_alignment germline_alignment "
+    "junction junction_aa v_cigar d_cigar j_cigar"
+)
 
 
 def empty_table() -> pd.DataFrame:
@@ -20,9 +35,75 @@ def empty_table() -> pd.DataFrame:
 
 def pool(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """Sum the lanes of a sample. The result does not depend on the order of the tables or their rows."""
-    raise NotImplementedError
+    lanes = (pa.Table.from_pandas(table[COLUMNS].astype(DTYPES), preserve_index=False) for table in tables)
+    blocks = (block for lane in lanes for block in lane.to_batches(100_000))
+    return to_frame(sum_repeats(pa.table(block).cast(SCHEMA) for block in blocks))
+
+
+def sum_repeats(blocks: Iterable[pa.Table]) -> list[pa.Table]:
+    """Sum the rows of the same sequence, in an order that follows from their contents alone.
+
+    Rows are dealt into parts that are sorted one at a time, so memory stays near the size of the result.
+    """
+    parts: list[list[pa.Table]] = [[] for _ in range(_PARTS)]
+    for block in blocks:
+        genes = [map_distinct(block[name].combine_chunks(), _hash, pa.int64()) for name in ("v_gene", "j_gene")]
+        dealt = sum((gene.fill_null(0).to_numpy() for gene in genes), lengths(block["junction_aa"])) % _PARTS
+        for part in np.unique(dealt):
+            parts[part].append(block.take(np.flatnonzero(dealt == part)))
+    summed = []
+    while parts:
+        if pieces := parts.pop(0):
+            summed.append(_summed(pa.concat_tables(pieces).combine_chunks()))
+    return summed
+
+
+def _hash(gene: str) -> int:
+    return zlib.crc32(gene.encode())
+
+
+def _summed(table: pa.Table) -> pa.Table:
+    # Without a junction, only the supplied clone tells two receptors apart.
+    identity = _IDENTITY + ["clone_id"] * bool(table["junction_aa"].null_count)
+    table = table.sort_by([(name, "ascending") for name in dict.fromkeys(identity + _TIES)])
+    starts = run_starts(table.select(identity))
+    if len(starts) == len(table):
+        return table
+    counts = pa.array(np.add.reduceat(table["duplicate_count"].to_numpy(), starts))
+    return table.take(starts).set_column(COLUMNS.index("duplicate_count"), "duplicate_count", counts)
+
+
+def run_starts(table: pa.Table) -> np.ndarray:
+    """The rows that differ from the row before. Two missing cells are the same."""
+    differs = np.zeros(len(table), bool)
+    differs[:1] = True
+    for column in table.columns:
+        missing = mask(column.is_null())
+        differs[1:] |= mask(pc.not_equal(column[1:], column[:-1])) | (missing[1:] != missing[:-1])
+    return np.flatnonzero(differs)
+
+
+def to_frame(parts: list[pa.Table]) -> pd.DataFrame:
+    """The parts, which it empties, as one data frame that shares their memory."""
+    if not parts:
+        return empty_table()
+    wide = pa.schema((name, pa.large_string() if kind is TEXT else kind) for name, kind in DTYPES.items())
+    converted = [parts.pop(0).cast(wide) for _ in range(len(parts))]
+    return pa.concat_tables(converted).to_pandas(types_mapper={pa.large_string(): TEXT}.get)
 
 
 def to_airr(table: pd.DataFrame) -> pd.DataFrame:
-    """A receptor table as AIRR rearrangements, for ``write_tsv(..., missing="")``. Other columns are kept."""
-    raise NotImplementedError
+    """A receptor table as AIRR rearrangements, for ``write_tsv(..., missing="")``. Other columns are kept.
+
+    Rows are numbered afresh if any id is missing or repeated, as happens once samples are put together.
+    """
+    airr = table.reset_index(drop=True).rename(columns={"isotype": "c_call"})
+    required = _AIRR_REQUIRED.split()
+    airr = airr.reindex(columns=required + [name for name in airr.columns if name not in required])
+    if airr["sequence_id"].isna().any() or not airr["sequence_id"].is_unique:
+        airr["sequence_id"] = [f"sequence_{number}" for number in range(1, len(airr) + 1)]
+    for call, gene in {"v_call": "v_gene", "j_call": "j_gene"}.items():
+        if gene in airr:
+            airr[call] = airr[call].astype(TEXT).fillna(airr[gene].astype(TEXT))
+    whole = {name: airr[name].round().astype("Int64") for name in (*MUTATIONS, "duplicate_count") if name in airr}
+    return airr.assign(productive="T", rev_comp="F", locus=airr["j_call"].astype(TEXT).str[:3], **whole)

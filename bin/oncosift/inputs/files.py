@@ -1,0 +1,57 @@
+"""A user's file as lines of text, whether or not it is compressed."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from xopen import xopen
+
+from oncosift.errors import InputError
+from oncosift.inputs import limits
+
+_CODEC = re.compile("zlib|isal|lzma|zstd")
+
+
+@contextmanager
+def readable(name: str) -> Iterator[None]:
+    """Turn a failure to open, decompress or decode into a fault of the file."""
+    try:
+        yield
+    except UnicodeDecodeError:
+        raise not_text(name) from None
+    except FileNotFoundError:
+        raise InputError(f"{name}: there is no such file.") from None
+    except (IsADirectoryError, PermissionError) as error:
+        raise InputError(f"{name} cannot be opened: {error.strerror}.") from None
+    except Exception as error:
+        # Which decompressors xopen has depends on the platform, and their errors share no base class.
+        if not isinstance(error, OSError | EOFError) and not _CODEC.search(type(error).__module__):
+            raise
+        raise InputError(f"{name} is damaged or cut short ({error}). Copy or export it again.") from None
+
+
+def not_text(name: str) -> InputError:
+    return InputError(f'{name} is not text in the UTF-8 encoding. Save it as "CSV UTF-8" or as .xlsx.')
+
+
+@contextmanager
+def open_text(path: Path, name: str) -> Iterator[IO[str]]:
+    with readable(name), xopen(path, "rt", encoding="utf-8-sig", threads=0) as stream:
+        yield stream
+
+
+def first_bytes(path: Path, name: str) -> bytes:
+    """The start of the content, which tells reads, workbooks and Parquet from a text table."""
+    with readable(name), xopen(path, "rb", threads=0) as stream:
+        return stream.read(256)
+
+
+def next_line(stream: IO[str], name: str) -> str:
+    """One line, or the empty string at the end. An endless line is refused without being read."""
+    line = stream.readline(limits.LINE_CHARACTERS + 1)
+    limits.check_limit(name, len(line), limits.LINE_CHARACTERS, "characters on one line")
+    if "\0" in line:
+        raise not_text(name)
+    return line

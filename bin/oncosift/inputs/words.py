@@ -1,0 +1,36 @@
+"""How headings, labels and gaps are compared, whatever their case and punctuation."""
+
+import re
+import unicodedata
+
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\u200e\u200f"))
+YES = frozenset({"1", "1.0", "true", "t", "yes", "y"})
+NO = frozenset({"0", "0.0", "false", "f", "no", "n"})
+# What stands in for a measurement. An id is never compared with these.
+GAPS = frozenset(
+    {"", "na", "n/a", "n.a.", "nan", "<na>", "nat", "null", "nd", "n.d.", "#n/a", "#num!", "#div/0!"}
+    | {"#value!", "-", "--", "'--", "\u2013", "\u2014", ".", "?", "missing", "unknown", "not reported"}
+    | {"not available", "[not available]", "[not applicable]", "[unknown]", "[not evaluated]"}
+    | {"[discrepancy]", "[pending]", "\\n"}
+)
+
+
+def clean(cell: str) -> str:
+    """The text without outer spaces or invisible marks, and with accents in one form."""
+    if cell.isascii():
+        return cell.strip()
+    return unicodedata.normalize("NFC", cell).translate(_INVISIBLE).replace("\xa0", " ").strip()
+
+
+def label(cell: str) -> str:
+    """A category as it is compared: ``" Lymph  Node"`` is ``"lymph node"``."""
+    return " ".join(clean(cell).lower().split())
+
+
+def key(heading: str) -> str:
+    """A heading as it is compared: ``"OS (months)"`` and ``"os_months"`` are both ``"osmonths"``."""
+    return re.sub(r"[\W_]+", "", clean(heading).lower())
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
