@@ -47,14 +47,18 @@ def flat(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     return np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]], offsets - offsets[0]
 
 
-def map_distinct(cells: pa.Array, function: Callable[[str], Any], kind: pa.DataType | None = None) -> pa.Array:
+def map_distinct(
+    cells: pa.Array, function: Callable[[str], Any], kind: pa.DataType | None = None
+) -> pa.Array:
     """Apply a function once to each distinct cell. Missing cells stay missing."""
     coded = cells.dictionary_encode()
     results = [function(cell) for cell in coded.dictionary.to_pylist()]
     return pa.array(results, kind or pa.string()).take(coded.indices)
 
 
-def numbers(cells: pa.Array, place: str, separator: str, whole: bool = False) -> tuple[np.ndarray, np.ndarray]:
+def numbers(
+    cells: pa.Array, place: str, separator: str, whole: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
     """The cells as floats, NaN for gaps, and which of them are neither a number nor a gap.
 
     The decimal mark is settled from all the cells together. ``whole`` says that they are counts, so that
@@ -70,7 +74,9 @@ def numbers(cells: pa.Array, place: str, separator: str, whole: bool = False) ->
     cells = only(cells, ~mask(pc.is_in(pc.utf8_lower(cells), pa.array(sorted(_NO_NUMBER)))))
     cells = pc.replace_substring(cells, "\u2212", "-")
     cells = pc.replace_substring_regex(cells, "(\\d)[ '\u00a0\u202f\u2009\u2019](\\d{3})", r"\1\2")
-    decimal, group = _marks(cells.filter(matches(cells, r"^[+-]?[\d.,]+([eE][+-]?\d+)?$")), place, separator, whole)
+    decimal, group = _marks(
+        cells.filter(matches(cells, r"^[+-]?[\d.,]+([eE][+-]?\d+)?$")), place, separator, whole
+    )
     is_grouped = matches(cells, _grouped(group, rf"(\{decimal}\d*)?"))
     is_stray = mask(pc.match_substring(cells, group)) & ~is_grouped
     cells = pc.replace_substring(pc.replace_substring(cells, group, ""), decimal, ".")

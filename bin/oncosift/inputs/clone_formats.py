@@ -55,12 +55,16 @@ def _same(names: str) -> dict[str, str]:
 def _adapt_mixcr(fields: Fields) -> Fields:
     if "v_alignment" in fields and "points" in fields:
         is_long = ~matches(fields["points"], "^(:{9}|[^,]*,)")
-        pairs = zip(*(fields[name].filter(is_long).to_pylist() for name in ("v_alignment", "points")), strict=True)
+        pairs = zip(
+            *(fields[name].filter(is_long).to_pylist() for name in ("v_alignment", "points")), strict=True
+        )
         counts = np.full((fields.rows, 3), np.nan)
         counts[is_long] = np.reshape([mutations.from_mixcr(*pair) for pair in pairs], (-1, 3))
         for name, values in zip(("mut_fr", "mut_cdr", "mut_total"), counts.T, strict=True):
             fields[name] = pa.array(values, from_pandas=True)
-    broken = [matches(fields[f"{name}_aa"], r"^[A-Z]*[*_]") for name in ("fwr1", "cdr1", "fwr2", "cdr2", "fwr3")]
+    broken = [
+        matches(fields[f"{name}_aa"], r"^[A-Z]*[*_]") for name in ("fwr1", "cdr1", "fwr2", "cdr2", "fwr3")
+    ]
     fields["stop_codon"] = pa.array(np.where(np.any(broken, axis=0), "T", "F"))
     # Lower case marks what MiXCR copied from the germline, and a comma parts two pieces of a sequence.
     for name in ("cdr1", "cdr2", "cdr1_aa", "cdr2_aa", "sequence"):

@@ -87,7 +87,9 @@ def _with_junctions(fields: Fields) -> Fields:
     return Fields(fields | {"junction": junction, "junction_aa": protein})
 
 
-def _from_cdr3(fields: Fields, bare: np.ndarray, junction: pa.Array, protein: pa.Array) -> tuple[pa.Array, ...]:
+def _from_cdr3(
+    fields: Fields, bare: np.ndarray, junction: pa.Array, protein: pa.Array
+) -> tuple[pa.Array, ...]:
     """AIRR's ``cdr3`` lacks the two anchors: take them from the sequence, or else assume the usual ones."""
     cdr3, residues = _bases(only(fields["cdr3"], bare)), pc.ascii_upper(only(fields["cdr3_aa"], bare))
     residues = pc.coalesce(residues, translate(cdr3))
@@ -138,5 +140,9 @@ def _given_mutations(fields: Fields) -> dict[str, np.ndarray]:
 
     framework, cdr, total = map(given, MUTATIONS)
     if "mu_count_fwr_r" in fields and "mut_fr" not in fields:
-        framework, cdr = (given(f"mu_count_{part}_r") + given(f"mu_count_{part}_s") for part in ("fwr", "cdr"))
-    return dict(zip(MUTATIONS, (framework, cdr, np.where(np.isnan(total), framework + cdr, total)), strict=True))
+        framework, cdr = (
+            given(f"mu_count_{part}_r") + given(f"mu_count_{part}_s") for part in ("fwr", "cdr")
+        )
+    return dict(
+        zip(MUTATIONS, (framework, cdr, np.where(np.isnan(total), framework + cdr, total)), strict=True)
+    )

@@ -47,7 +47,9 @@ def read_clone_table(path: Path, name: str, locus: str) -> tuple[list[pa.Table],
             "An AIRR table needs v_call, j_call and a junction."
         )
     columns = {
-        role: found for role, names in form.fields.items() if (found := _filled(table, names.split())) is not None
+        role: found
+        for role, names in form.fields.items()
+        if (found := _filled(table, names.split())) is not None
     }
     if not columns.keys() & {"junction", "junction_aa", "cdr3", "cdr3_aa", "clone_id", "chain1"}:
         raise InputError(f"{name} has V and J genes, but no junction, CDR3 or clone_id. Export one of those.")
@@ -67,7 +69,9 @@ def _filled(table: Table, names: Sequence[str]) -> int | None:
     return next(filled, found[0] if found else None)
 
 
-def _read_fields(table: Table, form: CloneFormat, columns: dict[str, int], account: Account) -> Iterator[Fields]:
+def _read_fields(
+    table: Table, form: CloneFormat, columns: dict[str, int], account: Account
+) -> Iterator[Fields]:
     counts = {column: unit for name, unit in form.counts.items() if (column := table.find(name)) is not None}
     count: int | None = None
     samples: set[str | None] = set()
@@ -95,7 +99,9 @@ def _field(table: Table, block: Block, role: str, column: int) -> pa.Array:
 
 def _amounts(table: Table, block: Block, column: int) -> np.ndarray:
     cells = block.columns[column]
-    values, bad = numbers(only(cells, ~mask(pc.is_in(cells, _GAPS))), table.place(column), table.separator, True)
+    values, bad = numbers(
+        only(cells, ~mask(pc.is_in(cells, _GAPS))), table.place(column), table.separator, True
+    )
     if (bad := bad | (values < 0) | (values > 1e12)).any():
         at = int(bad.argmax())
         raise InputError(
@@ -117,9 +123,13 @@ def _choose_count(
         return None
     column = next(iter(filled))
     if np.nanmax(filled[column]) < 1:
-        raise InputError(f"{table.place(column)} holds fractions. Export counts of reads, molecules or cells.")
+        raise InputError(
+            f"{table.place(column)} holds fractions. Export counts of reads, molecules or cells."
+        )
     # Beside a count of the reads behind each consensus, pRESTO's duplicates are molecules.
-    has_consensus = any(table.keys[other] in ("consensuscount", "conscount") for other in filled if other != column)
+    has_consensus = any(
+        table.keys[other] in ("consensuscount", "conscount") for other in filled if other != column
+    )
     stated = fields["count_unit"][0].as_py()
     account.count_column = table.header[column]
     account.count_unit = stated if stated in _UNITS else "molecules" if has_consensus else counts[column]

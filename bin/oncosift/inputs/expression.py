@@ -1,11 +1,24 @@
 """An expression table of any supported format, as samples by features on the log2 scale."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
+import numpy as np
 import pandas as pd
+
+from oncosift.errors import Faults, InputError, examples
+from oncosift.inputs import expression_formats as formats
+from oncosift.inputs import limits
+from oncosift.inputs.features import name_features, read_symbols
+from oncosift.inputs.matrix import Matrix, no_expression, read_matrix
+from oncosift.inputs.sample_ids import bare_names, match_ids, match_samples, read_sample_map
+from oncosift.inputs.scale import Scale, find_kind, find_scale, to_log2
+from oncosift.inputs.words import counted, key
+
+_FEWEST_FEATURES = 20  # Beside text columns, fewer numeric ones than this describe samples.
 
 
 @dataclass(frozen=True)
@@ -20,14 +33,19 @@ class Expression:
     symbols: pd.Series
     format: str
     quantity: str
-    scale: Literal["linear", "log2", "log10", "ln"]
+    scale: Scale
     scale_reason: str
     kind: Literal["intensities", "ratios"]
     notes: list[str]
 
     def summary(self) -> dict[str, Any]:
         """JSON-able: features, samples, format, quantity, scale, scale_reason, kind, missing, notes."""
-        raise NotImplementedError
+        described = ("format", "quantity", "scale", "scale_reason", "kind", "notes")
+        return {
+            "features": self.values.shape[1],
+            "samples": len(self.values),
+            "missing": round(float(np.isnan(self.values.to_numpy()).mean()), 4),
+        } | {name: getattr(self, name) for name in described}
 
 
 def read_expression(
@@ -40,4 +58,124 @@ def read_expression(
     prefix: str = "",
 ) -> Expression:
     """Read a table. Known sample ids, or feature ids and symbols, settle which way round a matrix is."""
-    raise NotImplementedError
+    faults = Faults()
+    runs: dict[str, str] = {}
+    given: dict[str, str] = {}
+    with faults.collect():
+        runs = read_sample_map(sample_map) if sample_map else {}
+    with faults.collect():
+        given = read_symbols(feature_symbols) if feature_symbols else {}
+    known = set(runs or known_samples)
+    with faults.collect():
+        matrix = _oriented(read_matrix(path, known.__contains__), path.name, known, {*known_features, *given})
+        samples = _sample_names(matrix, path.name)
+    faults.raise_any()
+
+    notes = list(matrix.notes)
+    order = sorted(range(len(samples)), key=samples.__getitem__)
+    values = matrix.values.T[order]
+    option = f"--{prefix}scale"
+    found, reason = (
+        find_scale(values, option) if scale == "auto" else (cast(Scale, scale), f"Set by {option}.")
+    )
+    values, scale_notes = to_log2(values, found, matrix.form.is_mass_spectrometry, f"{path.name} ({option})")
+    symbols, columns, feature_notes = name_features(values, matrix.rows, matrix.symbols, given)
+    table = pd.DataFrame(values[:, columns], pd.Index(sorted(samples), name="sample"), symbols.index)
+    notes += scale_notes + feature_notes
+    if feature_symbols:
+        notes.append(_symbol_note(symbols, given, feature_symbols.name, path.name))
+    if len(blank := table.index[table.isna().all(axis=1)]):
+        notes.append(f"Left out {counted(len(blank), 'sample')} with nothing detected: {examples(blank)}.")
+        table = table.drop(index=blank)
+    if table.empty:
+        raise no_expression(path.name, "nothing is detected in any sample")
+    if sample_map:
+        table, map_notes = _mapped(table, runs, sample_map.name, path.name)
+        notes += map_notes
+    kind = find_kind(table.to_numpy())
+    return Expression(table, symbols, matrix.form.name, matrix.quantity, found, reason, kind, notes)
+
+
+def _oriented(matrix: Matrix, name: str, samples: Collection[str], features: set[str]) -> Matrix:
+    """The matrix with features in rows. Only a plain one can be the other way round."""
+    is_turned = matrix.form is formats.PLAIN and _samples_are_rows(matrix, samples, features)
+    if matrix.left_out:
+        matrix.notes.append(f"Columns that hold no expression: {examples(matrix.left_out, 20)}.")
+    if not is_turned:
+        return matrix
+    is_follow_up = {"time", "event"} <= {key(heading) for heading in matrix.columns}
+    if is_follow_up or (matrix.left_out and len(matrix.columns) < _FEWEST_FEATURES):
+        columns = examples(matrix.left_out + matrix.columns, 8)
+        raise no_expression(name, f"its rows are samples, which {columns} describe")
+    notes = [*matrix.notes, "The rows are read as samples, and the columns as features."]
+    return replace(
+        matrix, values=matrix.values.T, rows=matrix.columns, columns=matrix.rows, symbols=None, notes=notes
+    )
+
+
+def _samples_are_rows(matrix: Matrix, samples: Collection[str], features: set[str]) -> bool:
+    sides = (matrix.rows, matrix.columns)
+    if samples:
+        rows, columns = (len(match_samples(bare_names(side), samples)) / len(side) for side in sides)
+        if rows != columns:
+            return rows > columns
+    rows, columns = (len(features.intersection(side)) / len(side) for side in sides)
+    if rows != columns:
+        return columns > rows
+    if formats.SAMPLE_HEADING.fullmatch(key(matrix.corner)):
+        # Xena heads its column of genes "sample" too.
+        return len(matrix.rows) < 1_000 or bool(matrix.left_out) or len(matrix.rows) < len(matrix.columns)
+    if formats.FEATURE_HEADING.fullmatch(key(matrix.corner)) or matrix.symbols:
+        return False
+    return len(matrix.rows) < len(matrix.columns)
+
+
+def _sample_names(matrix: Matrix, name: str) -> list[str]:
+    samples = bare_names(matrix.columns)
+    limits.check_limit(name, len(samples), limits.SAMPLES, "samples")
+    if "" in samples:
+        raise InputError(
+            f"{name}: a sample has values but no id. Give every sample its id, on one header row."
+        )
+    if twice := sorted(sample for sample, count in Counter(samples).items() if count > 1):
+        raise InputError(
+            f"{name}: the sample {examples(twice)} is listed twice. Keep one, or give repeated runs their own "
+            "names and average them with --sample_map."
+        )
+    return samples
+
+
+def _symbol_note(symbols: pd.Series, given: Mapping[str, str], source: str, name: str) -> str:
+    named = int((symbols.isin(set(given.values())) & (symbols != symbols.index)).sum())
+    if not named and not symbols.index.isin(list(given)).any():
+        raise InputError(
+            f"{source} has none of the features of {name}. It lists {examples(list(given)[:3])}, "
+            f"and they are like {examples(symbols.index[:3])}."
+        )
+    return f"{source} gives symbols for {named:,} of {counted(len(symbols), 'feature')}."
+
+
+def average(values: pd.DataFrame, samples: Mapping[str, str]) -> pd.DataFrame:
+    """The mapped rows under their samples' names. Replicates are averaged in log2, where detected."""
+    own = values.loc[sorted(samples)].rename(index=samples)
+    return own.sort_index() if own.index.is_unique else own.groupby(level=0).mean()
+
+
+def _mapped(
+    table: pd.DataFrame, runs: Mapping[str, str], source: str, name: str
+) -> tuple[pd.DataFrame, list[str]]:
+    matched = match_ids(table.index, runs)
+    if not matched:
+        raise InputError(
+            f"{source} has none of the runs of {name}. It lists {examples(sorted(runs), 3)}, "
+            f"and they are {examples(table.index, 3)}."
+        )
+    samples = {run: runs[listed] for run, listed in matched.items()}
+    notes = []
+    if unmapped := [run for run in table.index if run not in samples]:
+        notes.append(f"Left out {counted(len(unmapped), 'run')} not in {source}: {examples(unmapped, 50)}.")
+    if absent := sorted(set(runs) - set(matched.values())):
+        notes.append(f"Runs of {source} that are not in {name}: {examples(absent, 50)}.")
+    if repeated := sorted(sample for sample, count in Counter(samples.values()).items() if count > 1):
+        notes.append(f"Averaged the runs of {counted(len(repeated), 'sample')}: {examples(repeated)}.")
+    return average(table, samples), notes

@@ -52,7 +52,9 @@ def from_alignments(
 
 
 def _where(chosen: np.ndarray, *columns: pa.Array) -> zip:
-    return zip(np.flatnonzero(chosen), *(column.filter(chosen).to_pylist() for column in columns), strict=True)
+    return zip(
+        np.flatnonzero(chosen), *(column.filter(chosen).to_pylist() for column in columns), strict=True
+    )
 
 
 def _columns(aligned: str, positions: list[int], gap: str) -> list[int]:

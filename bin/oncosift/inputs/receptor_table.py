@@ -20,7 +20,17 @@ TEXT = pd.StringDtype("pyarrow")
 DTYPES = dict.fromkeys(COLUMNS, TEXT) | dict.fromkeys(MUTATIONS, "float64") | {"duplicate_count": "int64"}
 SCHEMA = pa.schema((name, pa.string() if kind is TEXT else kind) for name, kind in DTYPES.items())
 
-_IDENTITY = ["junction_aa", "junction", "v_gene", "j_gene", "sequence", "isotype", "cdr1_aa", "cdr2_aa", *MUTATIONS]
+_IDENTITY = [
+    "junction_aa",
+    "junction",
+    "v_gene",
+    "j_gene",
+    "sequence",
+    "isotype",
+    "cdr1_aa",
+    "cdr2_aa",
+    *MUTATIONS,
+]
 _TIES = [*LIGHT, "clone_id", "sequence_id", "v_call", "j_call"]
 _PARTS = 16
 _AIRR_REQUIRED = (
@@ -47,7 +57,9 @@ def sum_repeats(blocks: Iterable[pa.Table]) -> list[pa.Table]:
     """
     parts: list[list[pa.Table]] = [[] for _ in range(_PARTS)]
     for block in blocks:
-        genes = [map_distinct(block[name].combine_chunks(), _hash, pa.int64()) for name in ("v_gene", "j_gene")]
+        genes = [
+            map_distinct(block[name].combine_chunks(), _hash, pa.int64()) for name in ("v_gene", "j_gene")
+        ]
         dealt = sum((gene.fill_null(0).to_numpy() for gene in genes), lengths(block["junction_aa"])) % _PARTS
         for part in np.unique(dealt):
             parts[part].append(block.take(np.flatnonzero(dealt == part)))
@@ -105,5 +117,7 @@ def to_airr(table: pd.DataFrame) -> pd.DataFrame:
     for call, gene in {"v_call": "v_gene", "j_call": "j_gene"}.items():
         if gene in airr:
             airr[call] = airr[call].astype(TEXT).fillna(airr[gene].astype(TEXT))
-    whole = {name: airr[name].round().astype("Int64") for name in (*MUTATIONS, "duplicate_count") if name in airr}
+    whole = {
+        name: airr[name].round().astype("Int64") for name in (*MUTATIONS, "duplicate_count") if name in airr
+    }
     return airr.assign(productive="T", rev_comp="F", locus=airr["j_call"].astype(TEXT).str[:3], **whole)

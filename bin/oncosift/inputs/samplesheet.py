@@ -125,7 +125,9 @@ def _sheet_row(row: Row, columns: dict[str, int], base: str) -> SheetRow:
     names = tuple(filter(None, (cells["file"], mate)))
     files = tuple(_resolve(name, base) for name in names)
     sample = cells["sample"] or cells["file"]
-    return SheetRow(cells["patient"], tissue_name(cells["tissue"]), cells["batch"] or None, files, names, sample)
+    return SheetRow(
+        cells["patient"], tissue_name(cells["tissue"]), cells["batch"] or None, files, names, sample
+    )
 
 
 def _resolve(name: str, base: str) -> str:

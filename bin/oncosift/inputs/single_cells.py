@@ -9,7 +9,12 @@ import pyarrow.compute as pc
 from oncosift.inputs.clone_formats import Fields
 from oncosift.inputs.receptor_table import LIGHT, run_starts
 
-_RANK = [("cell", "ascending"), ("support", "descending"), ("junction_aa", "ascending"), ("v_gene", "ascending")]
+_RANK = [
+    ("cell", "ascending"),
+    ("support", "descending"),
+    ("junction_aa", "ascending"),
+    ("v_gene", "ascending"),
+]
 
 
 def with_cells(table: pa.Table, fields: Fields) -> pa.Table:

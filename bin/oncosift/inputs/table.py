@@ -236,7 +236,7 @@ def _workbook_sheets(path: Path, name: str) -> Iterator[tuple[Table, list[Row]]]
                 size = sum(member.file_size for member in archive.infolist())
             limits.check_limit(name, size, limits.WORKBOOK_BYTES, "bytes once unpacked")
         with path.open("rb") as stream:
-            book = CalamineWorkbook.from_filelike(stream, load_merged_cells=False)
+            book = CalamineWorkbook.from_filelike(stream)
         for title in book.sheet_names:
             grid = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
             rows = [Row(line, [as_text(cell) for cell in cells]) for line, cells in enumerate(grid, 1)]
