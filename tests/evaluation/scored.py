@@ -121,6 +121,7 @@ def scored_cohort(folds, models):
         negative="normal",
         samples=samples,
         overlap=pd.DataFrame(pairs, columns=columns),
+        dropped=pd.DataFrame({"patient": [], "key": []}),
         warnings=[],
         models={model: "tissue" if model in TISSUE_LEVEL else "sequence" for model in models},
         skipped={},

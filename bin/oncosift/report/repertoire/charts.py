@@ -16,6 +16,7 @@ from oncosift.report.style import BLACK, GREY, SKY, WIDTH, new_figure, shorten
 from oncosift.stats.auc import CHANCE
 
 _ROWS_A_COLUMN, _MOST_COLUMNS = 40, 4
+_STEPS = (1, 2, 5, 10)
 
 
 def panels(count: int, columns: int, height: float, **subplots: object) -> tuple[Figure, list[Axes]]:
@@ -24,6 +25,7 @@ def panels(count: int, columns: int, height: float, **subplots: object) -> tuple
     used = math.ceil(count / rows)
     width = WIDTH * min((used + 0.3) / columns, 1)
     figure, grid = new_figure(rows, used, rows * height, width, squeeze=False, **subplots)
+    figure.set_layout_engine("constrained", h_pad=0.08, w_pad=0.06)
     for spare in grid.flat[count:]:
         spare.remove()
     return figure, list(grid.flat[:count])
@@ -43,7 +45,7 @@ def patient_rows(
         labels = [shorten(name, 28 if columns == 1 else 12) for name in names]
         axes.set_yticks(range(len(names)), labels, fontsize=8 if columns == 1 else 6)
         axes.set_ylim(rows - 0.4, -0.6)
-        axes.xaxis.set_major_locator(MaxNLocator(8 if columns == 1 else 2))
+        axes.xaxis.set_major_locator(MaxNLocator(8 if columns == 1 else 3, steps=_STEPS))
     figure.supxlabel(label, fontsize=8)
     figure.supylabel("Patient", fontsize=8)
     return figure, places
@@ -68,14 +70,16 @@ def letter_values(axes: Axes, table: pd.DataFrame, by: str, order: Sequence[obje
     axes.set_xlabel("AUC in a held-out patient")
 
 
-def signed_bars(axes: Axes, names: Iterable[str], values: Iterable[float], colours: object) -> None:
-    """Horizontal bars from zero, the first at the top."""
+def signed_bars(
+    axes: Axes, names: Iterable[str], values: Iterable[float], colours: object, rows: int
+) -> None:
+    """Horizontal bars from zero, the first at the top, with room for ``rows`` of them."""
     labels = [shorten(name) for name in names]
     axes.barh(range(len(labels)), list(values), color=colours, height=0.7)
     axes.set_yticks(range(len(labels)), labels)
-    axes.set_ylim(len(labels) - 0.4, -0.6)
+    axes.set_ylim(rows - 0.4, -0.6)
     axes.axvline(0, color=BLACK, linewidth=0.8)
-    axes.xaxis.set_major_locator(MaxNLocator(4))
+    axes.xaxis.set_major_locator(MaxNLocator(4, steps=_STEPS))
 
 
 def tissue_colours(values: Iterable[float]) -> list[str]:

@@ -26,4 +26,10 @@ def add_comparisons(page: Page, study: Study, level: str) -> None:
         f"Allowing for {counted(len(table), 'comparison')}, "
         f"{wins or 'no model did significantly better than another'}."
     )
+    patients = study.findings.models["patients"].max()
+    if level == "sequence" and len(table) * 2.0 ** (1 - patients) >= ALPHA:
+        page.text(
+            f"With {counted(patients, 'patient')}, no difference could survive that correction. To compare "
+            "two models that you chose in advance, read their uncorrected p-value below."
+        )
     page.table(headed(table, _HEADINGS), "Every comparison of two models", folded=True)

@@ -7,7 +7,7 @@ from oncosift.repertoire.evaluation.findings import ALPHA
 from oncosift.repertoire.results import NEGATIVE, POSITIVE
 from oncosift.report.page import Page
 from oncosift.report.repertoire.charts import panels, signed_bars, tissue_colours, tissue_legend
-from oncosift.report.repertoire.study import COLOURS, Study, counted, headed, listed
+from oncosift.report.repertoire.study import COLOURS, Study, counted, headed
 from oncosift.report.style import GREY, shorten
 
 _MEASURES = {
@@ -70,9 +70,8 @@ def _summary(study: Study, features: pd.DataFrame) -> str:
     for word, rows in (("Higher", found[found["difference"] > 0]), ("Lower", found[found["difference"] < 0])):
         if len(rows):
             rest = [f"{len(rows) - _MOST_SHOWN} more"] if len(rows) > _MOST_SHOWN else []
-            sentences.append(
-                f"{word} in {study.cohort.positive}: {listed([*rows['name'][:_MOST_SHOWN], *rest])}."
-            )
+            names = "; ".join([*rows["name"][:_MOST_SHOWN], *rest])
+            sentences.append(f"{word} in {study.cohort.positive}: {names}.")
     return " ".join(sentences)
 
 
@@ -99,13 +98,14 @@ def _measures(study: Study) -> Figure:
 def _shares(study: Study) -> Figure:
     features = study.findings.features
     groups = [group for group in _SHARES if (features["group"] == group).any()]
-    figure, grid = panels(len(groups), 3, 3)
+    most = min(features["group"].value_counts()[groups].max(), _MOST_SHOWN)
+    figure, grid = panels(len(groups), 3, 1.2 + 0.16 * most)
     for axes, group in zip(grid, groups, strict=True):
         rows = (
             features[features["group"] == group].head(_MOST_SHOWN).sort_values("difference", ascending=False)
         )
         names = [f"{'* ' if fdr < ALPHA else ''}{name}" for name, fdr in rows[["feature", "fdr"]].to_numpy()]
-        signed_bars(axes, names, 100 * rows["difference"], tissue_colours(rows["difference"]))
+        signed_bars(axes, names, 100 * rows["difference"], tissue_colours(rows["difference"]), most)
         axes.set(xlabel="Difference, % of clones", ylabel=_SHARES[group])
     tissue_legend(figure, study, (POSITIVE, NEGATIVE))
     return figure

@@ -8,7 +8,7 @@ from oncosift.repertoire.results import NEGATIVE, POSITIVE
 from oncosift.report.page import Page
 from oncosift.report.repertoire.charts import panels, signed_bars, tissue_colours
 from oncosift.report.repertoire.study import Study, counted, listed
-from oncosift.report.style import BLACK, BLUE, GREEN, PURPLE, SKY, VERMILION, new_figure
+from oncosift.report.style import BLACK, BLUE, GREEN, GREY, PURPLE, SKY, VERMILION, new_figure
 
 _GROUPS = [(NEGATIVE, NEGATIVE), (POSITIVE, POSITIVE), (NEGATIVE, POSITIVE), (POSITIVE, NEGATIVE)]
 _CHEMISTRY = {"GSTYC": GREEN, "QN": PURPLE, "KRH": BLUE, "DE": VERMILION, "AVLIPWFM": BLACK}
@@ -25,7 +25,7 @@ def add_drivers(page: Page, study: Study) -> None:
             _coefficients(findings.coefficients),
             "The weight of each model in the ensembles",
             "A bar is the weight in the saved model, and its line the range over held-out patients' "
-            "models. A weight multiplies a model's log-odds, so a model whose scores vary little can have "
+            "models. A weight multiplies a model's output, so a model whose scores vary little can have "
             "a large weight and yet little effect.",
         )
     if len(findings.drivers):
@@ -42,9 +42,10 @@ def add_drivers(page: Page, study: Study) -> None:
 
 def _coefficients(coefficients: pd.DataFrame) -> Figure:
     ensembles = coefficients.groupby("ensemble", sort=False)
-    figure, grid = panels(len(ensembles), 2, 0.9 + 0.2 * ensembles.size().max())
+    most = ensembles.size().max()
+    figure, grid = panels(len(ensembles), 2, 0.9 + 0.2 * most)
     for axes, (ensemble, rows) in zip(grid, ensembles, strict=True):
-        signed_bars(axes, rows["model"], rows["coefficient"], SKY)
+        signed_bars(axes, rows["model"], rows["coefficient"], SKY, most)
         axes.hlines(range(len(rows)), rows["fold_low"], rows["fold_high"], color=BLACK, linewidth=1)
         axes.set(title=ensemble, xlabel="Weight", ylabel="Model")
     return figure
@@ -52,11 +53,12 @@ def _coefficients(coefficients: pd.DataFrame) -> Figure:
 
 def _drivers(drivers: pd.DataFrame) -> Figure:
     models = drivers.groupby("model", sort=False).head(_MOST_FEATURES).groupby("model", sort=False)
-    figure, grid = panels(len(models), 2, 0.9 + 0.15 * models.size().max())
+    most = models.size().max()
+    figure, grid = panels(len(models), 2, 0.9 + 0.15 * most)
     for axes, (model, rows) in zip(grid, models, strict=True):
         measure = rows["measure"].iloc[0]
         colours = tissue_colours(rows["value"]) if measure == "log-odds" else GREEN
-        signed_bars(axes, rows["feature"], rows["value"], colours)
+        signed_bars(axes, rows["feature"], rows["value"], colours, most)
         axes.set(title=model, xlabel=measure.capitalize(), ylabel="Feature")
     return figure
 
@@ -106,6 +108,8 @@ def _logos(study: Study, groups: list[tuple[int, int]]) -> Figure:
             if len(heights):
                 heights = heights.fillna(0).rename(columns=str).rename_axis(columns=None)
                 logomaker.Logo(heights, ax=axes, color_scheme=_CHEMISTRY, font_name="DejaVu Sans")
+            else:
+                axes.text(0.5, 0.5, "No motif to show", ha="center", transform=axes.transAxes, color=GREY)
             if positions:
                 axes.set_xlim(positions[0] - 0.5, positions[-1] + 0.5)
             axes.set_xticks(positions[:: 1 + len(positions) // 12])

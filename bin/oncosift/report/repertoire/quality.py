@@ -159,7 +159,7 @@ def _overlap(overlap: pd.DataFrame) -> Figure:
 
 
 def _add_reads(page: Page, samples: pd.DataFrame) -> None:
-    totals = samples[list(_READ_STAGES)].sum(min_count=1).dropna()
+    totals = samples[list(_READ_STAGES)].dropna(axis=1, how="all").sum().astype(int)
     stages = ", ".join(f"{count:,} {stage}" for stage, count in totals.drop("reads_in").items())
     page.text(f"{counted(totals['reads_in'], 'raw read')} or read pairs came in: {stages}.")
     page.table(headed(samples, _WHO | _READ_STAGES), "Reads of each sample, at each stage", folded=True)

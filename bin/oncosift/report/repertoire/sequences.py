@@ -32,7 +32,9 @@ def add_sequences(page: Page, study: Study) -> None:
     axes.set_ylabel("Model")
     page.figure("patient_aucs", figure, "How well each model tells receptors apart", _LETTER_VALUES)
     table = models.assign(
-        reads=models["model"].map(describe), interval=list(map(interval, models["ci_low"], models["ci_high"]))
+        reads=models["model"].map(describe),
+        mean_auc=models["mean_auc"].map("{:.3f}".format),
+        interval=list(map(interval, models["ci_low"], models["ci_high"])),
     )
     headings = {"model": "Model", "reads": "What it uses", "mean_auc": "Mean AUC", "interval": "95% interval"}
     headings |= {"p_value": "p against chance"} | (
@@ -46,7 +48,7 @@ def add_sequences(page: Page, study: Study) -> None:
         page.figure(
             "model_agreement",
             _agreement(study),
-            "Do the models succeed in the same patients?",
+            "Whether the models succeed in the same patients",
             "Each dot is a patient's AUC under two models, which are equal on the diagonal. A correlation "
             "(r) near 1 suggests that the two pick up the same signal.",
         )

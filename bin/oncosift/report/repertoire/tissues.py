@@ -159,6 +159,7 @@ def _performance(study: Study) -> pd.DataFrame:
     models = study.findings.models.dropna(subset="tissue_auc")
     table = models.assign(
         reads=models["model"].map(describe),
+        tissue_auc=models["tissue_auc"].map("{:.2f}".format),
         interval=list(map(interval, models["tissue_ci_low"], models["tissue_ci_high"])),
         correct=models["paired_accuracy"].map("{:.0%}".format),
     )

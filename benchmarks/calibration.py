@@ -1,0 +1,213 @@
+"""How often the repertoire tests raise a false alarm, how often their intervals cover, and their power.
+
+Each cohort is drawn without replacement from a pool of simulated patients, whose clones and training rows
+the product has made. Its models are tuned, stacked and fitted leave-one-out by the product's own functions.
+Pools are renewed often. Where the two tissues are alike in every way, each cohort also exchanges the tissues
+of a random half of its patients, so that a pool's chance difference is not shared by its cohorts.
+"""
+
+import argparse
+import secrets
+import time
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import combinations, groupby
+
+from oncosift import runtime
+
+runtime.prepare()
+
+import numpy as np  # noqa: E402
+import pandas as pd  # noqa: E402
+
+from oncosift.repertoire.clones import Sample, build_patient  # noqa: E402
+from oncosift.repertoire.cohort import build_cohort  # noqa: E402
+from oncosift.repertoire.columns import model_inputs  # noqa: E402
+from oncosift.repertoire.evaluation import inference  # noqa: E402
+from oncosift.repertoire.evaluation.findings import ALPHA  # noqa: E402
+from oncosift.repertoire.folds import fit_fold  # noqa: E402
+from oncosift.repertoire.groups import tuning_groups  # noqa: E402
+from oncosift.repertoire.jobs import CohortJob, FoldJob, TuneJob  # noqa: E402
+from oncosift.repertoire.models.base import probability  # noqa: E402
+from oncosift.repertoire.training import Training, mark_training  # noqa: E402
+from oncosift.repertoire.tuning import tune  # noqa: E402
+from oncosift.settings.repertoire import Clones, Groups  # noqa: E402
+from oncosift.simulate.repertoire import simulate_samples  # noqa: E402
+from oncosift.stats.auc import weighted_auc  # noqa: E402
+from oncosift.stats.shuffles import shuffle_test  # noqa: E402
+
+POOL, CLONES = 120, 100
+SWAPS, SHUFFLES = 10_000, 399
+
+
+@dataclass(frozen=True)
+class Scenario:
+    cohorts: int
+    sizes: tuple[int, ...]
+    effect: float = 0
+    design: dict = field(default_factory=dict)
+    equalise_depth: bool = True
+    exchangeable: bool = False
+
+
+DEPTH = {"depth_ratio": 10, "reads_per_clone": 3, "size_mutations": 0.4, "noise": 0}
+SCENARIOS = {
+    "null": Scenario(2000, (6, 8, 12, 12, 24), design={"noise": 2}, exchangeable=True),
+    "large": Scenario(200, (60,), exchangeable=True),
+    "depth": Scenario(1000, (12,), design=DEPTH),
+    "unequalised": Scenario(50, (12,), design=DEPTH, equalise_depth=False),
+    "effect": Scenario(200, (12,), effect=0.5),
+}
+
+
+class Pool:
+    """Simulated patients as CLONES and COHORT leave them."""
+
+    def __init__(self, scenario, models, seed):
+        clones = Clones(equalise_depth=scenario.equalise_depth)
+        simulated = simulate_samples(POOL, scenario.effect, seed, clones=CLONES, **scenario.design)
+        patients = [
+            build_patient(name, [Sample(t, int(t == "tumor"), rows) for _, t, rows in own], clones, seed)
+            for name, own in groupby(simulated, key=lambda sample: sample[0])
+        ]
+        job = CohortJob(models=models, locus="IGH", positive="tumor", negative="normal", groups=[], seed=seed)
+        self.cohort, self.training = build_cohort(lambda: patients, job)
+        self.held_out = {patient.patient: self._held_out(patient) for patient in patients}
+
+    def _held_out(self, patient):
+        dropped, columns = self.cohort.dropped, self.cohort.columns
+        keys = dropped["key"][dropped["patient"] == patient.patient].to_numpy()
+        rows = mark_training(patient.sequences, keys, columns, True, True)
+        rows = rows[~rows["shared"]]
+        arrays = [rows[name].to_numpy() for name in ("label", "duplicate_count", "training", "weight")]
+        return (
+            model_inputs(rows, columns),
+            *arrays,
+            patient.samples.sort_values("label")["clonal_entropy"].to_numpy(),
+        )
+
+    def leave_one_out(self, names, exchanged, seed):
+        """By model: each patient's judged labels, scores and weights, and pair of sample scores."""
+        tables = vars(self.training.only(names)).values()
+        training = Training(*(t.assign(label=t["label"] ^ t["patient"].isin(exchanged)) for t in tables))
+        judged, pairs = defaultdict(list), defaultdict(list)
+        for group in tuning_groups(names, [], Groups().tuning_groups, seed):
+            tuned = tune(self.cohort, training, TuneJob(group=group, seed=seed))
+            for name in group:
+                job = FoldJob(patient=name, balance_tissues=True, seed=seed)
+                fitted = fit_fold(self.cohort, training, tuned, job)
+                inputs, labels, counts, used, weights, entropy = self.held_out[name]
+                if name in exchanged:
+                    labels, entropy = 1 - labels, entropy[::-1]
+                log_odds = fitted.score_sequences(inputs)
+                for model, values in log_odds.items():
+                    scores = probability(values)
+                    judged[model].append((labels[used], scores[used], weights[used]))
+                    pairs[model].append([np.average(scores, weights=counts * (labels == y)) for y in (1, 0)])
+                whole = [
+                    fitted.score_tissue({"entropy": entropy[y]}, log_odds, counts * (labels == y))
+                    for y in (1, 0)
+                ]
+                for model in whole[0]:
+                    pairs[model].append([sample[model] for sample in whole])
+        return judged, {model: np.round(scores, 12) for model, scores in pairs.items()}
+
+
+def outcomes(judged, pairs, seed):
+    """Yield (question, model or pair, whether the default tests were used, result) for one cohort."""
+    aucs = {model: np.array([weighted_auc(*rows) for rows in patients]) for model, patients in judged.items()}
+    for calibrated in (True, False):
+        for model, values in aucs.items():
+            result = inference.judge_sequences(values, SWAPS, seed, calibrated)
+            shuffled = (rows[:2] for rows in judged[model])
+            p_value = result["swap_p"] if calibrated else shuffle_test(shuffled, SHUFFLES, seed)
+            yield "receptors beat chance", model, calibrated, p_value
+            yield (
+                "interval of a mean AUC",
+                model,
+                calibrated,
+                (result["mean_auc"], result["ci_low"], result["ci_high"]),
+            )
+        for model, scores in pairs.items():
+            result = inference.judge_tissues(scores, SWAPS, seed, calibrated)
+            estimate = result["tissue_auc"], result["tissue_ci_low"], result["tissue_ci_high"]
+            yield "interval of a tissue AUC", model, calibrated, estimate
+            if calibrated:
+                yield "samples beat chance", model, calibrated, result["tissue_p"]
+        for question, values, compare in (
+            ("two models differ", aucs, inference.compare_sequences),
+            ("two ROC curves differ", pairs, inference.compare_tissues),
+        ):
+            for a, b in combinations(values, 2):
+                yield question, f"{a}/{b}", calibrated, compare(values[a], values[b], calibrated)["p_value"]
+
+
+def simulate(scenario, cohorts, models, rng):
+    rows = []
+    for number in range(cohorts):
+        seed = int(rng.integers(2**31))
+        if number % (400 if scenario.exchangeable else 50) == 0:
+            pool = Pool(scenario, models, seed)
+        size = scenario.sizes[number % len(scenario.sizes)]
+        names = [str(name) for name in rng.choice(pool.training.patients, size, replace=False)]
+        exchanged = [name for name in names if scenario.exchangeable and rng.random() < 0.5]
+        rows += [(size, *outcome) for outcome in outcomes(*pool.leave_one_out(names, exchanged, seed), seed)]
+    return pd.DataFrame(rows, columns=["patients", "question", "model", "calibrated", "result"])
+
+
+def rate(results, effect):
+    """The share of p-values below 0.05, or of intervals that hold 0.5 (with an effect, their mean)."""
+    values = np.array(list(results))
+    if values.ndim == 1:
+        return (values < ALPHA).mean()
+    truth = values[:, 0].mean() if effect else 0.5
+    return ((values[:, 1] <= truth) & (truth <= values[:, 2])).mean()
+
+
+def print_rates(table, effect):
+    print("| question | default tests: each model or pair | published tests: range |\n|---|---|---|")
+    for question, rows in table.groupby("question", sort=False):
+        default, published = (
+            {
+                model: rate(own, effect)
+                for model, own in rows[rows["calibrated"] == flag].groupby("model")["result"]
+            }
+            for flag in (True, False)
+        )
+        each = ", ".join(f"{model} {share:.1%}" for model, share in default.items())
+        span = f"{min(published.values()):.1%} to {max(published.values()):.1%}" if published else "none"
+        print(f"| {question} | {each} | {span} |")
+
+
+def print_worst_by_size(table):
+    rates = table[table["calibrated"]].groupby(["question", "patients", "model"])["result"].agg(rate, 0)
+    sizes = sorted(set(table["patients"]))
+    print(f"\n| worst default, by patients | {' | '.join(map(str, sizes))} |\n|{'---|' * (len(sizes) + 1)}")
+    for question, own in rates.groupby("question"):
+        worst = own.groupby("patients").agg("min" if question.startswith("interval") else "max")
+        print(f"| {question} | {' | '.join(f'{share:.1%}' for share in worst)} |")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scenarios", nargs="*", default=list(SCENARIOS), help=", ".join(SCENARIOS))
+    parser.add_argument("--cohorts", type=int, help="in place of each scenario's own number")
+    parser.add_argument("--models", default="ensemble_no_cnn,entropy")
+    parser.add_argument("--seed", type=int, default=secrets.randbits(31))
+    options = parser.parse_args()
+    rng = np.random.default_rng(options.seed)
+    for name in options.scenarios:
+        scenario, start = SCENARIOS[name], time.process_time()
+        cohorts = options.cohorts or scenario.cohorts
+        table = simulate(scenario, cohorts, options.models, rng)
+        print(
+            f"\n## {name}: {cohorts:,} cohorts of {', '.join(map(str, sorted(set(scenario.sizes))))} "
+            f"patients, seed {options.seed}, {time.process_time() - start:.0f} CPU-s\n"
+        )
+        print_rates(table, scenario.effect)
+        if len(set(scenario.sizes)) > 1:
+            print_worst_by_size(table)
+
+
+if __name__ == "__main__":
+    main()
