@@ -6,8 +6,8 @@ from oncosift.reads.align_v import align_v
 from oncosift.reads.packed import CODE_BITS, HIT, Alignments, N, Reads, kernel
 from oncosift.reads.reference import D_WORD, Reference, Segment, Words
 
-# Log odds for a sixth of bases mutated, in units of 0.4 nats.
-_MATCH, _MISMATCH = 3, -4
+_NATS = 0.38  # The unit of scores.
+_MATCH, _MISMATCH = 3, -4  # Log odds when a sixth of bases are mutated.
 _LEAST_J, _LEAST_D, _LEAST_C = 34, 21, 36
 _IN_FRAME_BONUS = 4
 _SHORTEST_JUNCTION, _LONGEST_JUNCTION = 12, 240
@@ -25,8 +25,9 @@ def align(reads: Reads, reference: Reference) -> Alignments:
     found = Alignments(reads.bases, hits, np.zeros((len(hits), -(-len(reference.names) // 8)), np.uint8))
     align_v(found, reads.offsets, reference)
     scores = np.empty(len(reference.names), np.int64)
+    priors = np.round(reference.j_log_prior / _NATS).astype(np.int64)
     votes = np.empty(_LONGEST_JUNCTION, np.uint8)
-    _align_j(found, reads.offsets, reference.j, reference.j_consensus, votes, scores)
+    _align_j(found, reads.offsets, reference.j, reference.j_consensus, priors, votes, scores)
     _align_d(found, reference.d, reference.d_words, scores)
     if len(reference.c.codes):
         _align_c(found, reads.offsets, reference.j, reference.c, scores)
@@ -63,6 +64,7 @@ def _align_j(
     offsets: np.ndarray,
     j: Segment,
     consensus: np.ndarray,
+    priors: np.ndarray,
     votes: np.ndarray,
     scores: np.ndarray,
 ) -> None:
@@ -92,7 +94,7 @@ def _align_j(
             if best >= 2 * _LEAST_J:
                 break
         if anchor >= 0:
-            _choose_j(read, anchor, j, scores, hit, found.ties[index])
+            _choose_j(read, anchor, j, priors, scores, hit, found.ties[index])
 
 
 @kernel
@@ -109,11 +111,18 @@ def _j_fit(read: np.ndarray, anchor: int, v_anchor: int, j: Segment, allele: int
 
 @kernel
 def _choose_j(
-    read: np.ndarray, anchor: int, j: Segment, scores: np.ndarray, hit: np.record, ties: np.ndarray
+    read: np.ndarray,
+    anchor: int,
+    j: Segment,
+    priors: np.ndarray,
+    scores: np.ndarray,
+    hit: np.record,
+    ties: np.ndarray,
 ) -> None:
     best = 0
     for allele in range(len(j.start)):
         scores[allele], before, after = _j_fit(read, anchor, hit.v_anchor, j, allele)
+        scores[allele] += priors[allele]
         if scores[allele] > best:
             best = scores[allele]
             left_over = min(j.end[allele] - j.anchor, len(read) - anchor) - after

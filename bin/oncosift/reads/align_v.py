@@ -16,12 +16,15 @@ _MATCH, _MISMATCH, _GAP_OPEN = 2, -3, 14  # A gap also costs 1 a base.
 _SURE_SCORE = 130  # More than another locus reaches.
 _LEAST_SCORE = 40  # Enough if the alignment spans most of what the read could hold.
 _LOOSE_END = 9  # An alignment this near an end is extended to it.
-_ANCHOR_REACH = 30  # And one this near the cysteine, through it.
+_REACH = 30  # So is one this near the cysteine, or this near the start if the rest resembles germline.
 _SHORT_INDEL, _LONG_INDEL = 15, 60  # Found without, and with, shared words on both sides.
-_BAND = 2 * (_SHORT_INDEL + _LONG_INDEL) + 3
+_BAND = 64
 _SHIFTS = 3
 _LENGTHS = 3  # Alleles of this many lengths are tried with gaps.
-_BLOCK = 24
+_BLOCK = 16
+_POOR_FIT = 4 * (_MATCH - _MISMATCH)
+_PROMISE = 4 * PROFILE_MATCH
+_ANCHOR_BONUS = 10  # For reaching the cysteine, as nearly every V does.
 _LEGIBLE = 4 << QUALITY_SHIFT  # Poorer bases have no say in the choice of allele.
 _LONGEST_READ = 30_000
 
@@ -46,8 +49,8 @@ def align_v(found: Alignments, offsets: np.ndarray, reference: Reference) -> Non
         row=np.empty(columns, np.uint8),
         scores=np.empty((4, alleles), np.int16),
         window=np.empty(columns + _BAND, np.uint8),
-        cells=np.empty((columns + 1, _BAND), np.int16),
-        deleting=np.empty((2, _BAND), np.int16),
+        cells=np.zeros((columns + 1, _BAND + 1), np.int16),
+        deleting=np.zeros((columns + 1, _BAND + 1), np.int16),
         path=np.empty((MOST_GAPS, 2), np.int64),
     )
     _align(found, offsets, reference.v, reference.v_words, reference.v_profile, work)
@@ -134,10 +137,15 @@ def _place(
     codes, low = v.codes[allele], max(low, v.start[allele])
     score, start, end = _ungapped(read, shift, codes, low, high)
     gaps, last_shift, complete = 0, shift, start == low
-    if _flank_fits(read, shift, codes, low, start) or _flank_fits(read, shift, codes, end, high):
+    broken = _flank_fits(read, shift, codes, low, start, _GAP_OPEN) or _flank_fits(
+        read, shift, codes, end, high, _GAP_OPEN - _ANCHOR_BONUS // 2
+    )
+    # An indel can also give a read the length of another gene, which then fits from end to end, but poorly.
+    suspect = broken or (shifts > 1 and _MATCH * (end - start) - score >= _POOR_FIT)
+    promising = suspect and _estimate_gapped(read, shifts, v, profile, work) > scores[allele] + _PROMISE
+    if broken or promising:
         complete = False
-        _estimate_gapped(read, shifts, v, profile, work)
-        for _ in range(_LENGTHS):
+        for _ in range(_LENGTHS if promising else 1):
             other = _next_length(v, work.scores[1])
             if other < 0:
                 break
@@ -152,7 +160,7 @@ def _place(
     if score < _LEAST_SCORE or (score < _SURE_SCORE and 2 * (end - start) <= high - low):
         return False
 
-    if high - end <= _ANCHOR_REACH:
+    if high - end <= _REACH:
         end = high
     if not complete or end < high:
         column, moved = start, shift
@@ -165,8 +173,9 @@ def _place(
 
     first = v.start[allele]
     start, low = max(start, first), max(-shift, first)
-    extended = low if start - low <= _LOOSE_END else start
-    hit.lead = start - extended if extended > first else 0
+    near = start - low <= _LOOSE_END
+    extended = low if near or _resembles(read, shift, v.codes[allele], low, start) else start
+    hit.lead = 0 if near and extended == first else start - extended
     hit.v, hit.gaps, hit.v_germline_start = allele, gaps, extended - first
     hit.v_start, hit.v_end = extended + shift, end + tail + last_shift
     hit.v_anchor = v.anchor + last_shift if end == stop else -1
@@ -230,8 +239,9 @@ def _argmax(values: np.ndarray) -> int:
 
 
 @kernel
-def _pair_score(code: int, germline: int) -> int:
-    return 0 if (code == N) | (germline == N) else _MATCH if code == germline else _MISMATCH
+def _pair_score(code: int, germline: int) -> np.int16:
+    unknown = (np.uint8(code) == np.uint8(N)) | (np.uint8(germline) == np.uint8(N))
+    return np.int16(0 if unknown else _MATCH if code == germline else _MISMATCH)
 
 
 @kernel
@@ -250,36 +260,46 @@ def _ungapped(read: np.ndarray, shift: int, codes: np.ndarray, low: int, high: i
 
 
 @kernel
-def _flank_fits(read: np.ndarray, shift: int, codes: np.ndarray, low: int, high: int) -> bool:
+def _resembles(read: np.ndarray, shift: int, codes: np.ndarray, low: int, high: int) -> bool:
+    """Whether a short unaligned flank is more like heavily mutated germline than like chance."""
+    same = 0
+    for column in range(low, high):
+        same += read[column + shift] & CODE_BITS == codes[column]
+    return high - low <= _REACH and 5 * same >= 2 * (high - low)
+
+
+@kernel
+def _flank_fits(read: np.ndarray, shift: int, codes: np.ndarray, low: int, high: int, cost: int) -> bool:
     """Whether a gap might bring these unaligned columns into the alignment."""
     if high - low >= _LONG_INDEL:
         return True
     if _MATCH * (high - low) > _GAP_OPEN:
         for moved in range(shift - _SHORT_INDEL, shift + _SHORT_INDEL + 1):
-            if _ungapped(read, moved, codes, low, high)[0] > _GAP_OPEN + abs(moved - shift):
+            if moved != shift and _ungapped(read, moved, codes, low, high)[0] > cost + abs(moved - shift):
                 return True
     return False
 
 
 @kernel
-def _estimate_gapped(read: np.ndarray, shifts: int, v: Segment, profile: np.ndarray, work: _Work) -> None:
-    """Estimate gapped scores in ``work.scores[1]``: each block of columns takes its best shift."""
+def _estimate_gapped(read: np.ndarray, shifts: int, v: Segment, profile: np.ndarray, work: _Work) -> int:
+    """Estimate gapped scores, in ``work.scores[1]``, by giving each block its best shift; return the best."""
     total, best, block = work.scores[1], work.scores[2], work.scores[3]
     for allele in range(len(total)):
         total[allele] = best[allele] = 0
-    for low in range(0, v.anchor, _BLOCK):
+    for low in range(0, v.anchor + 3, _BLOCK):
         for rank in range(shifts):
-            high = min(low + _BLOCK, v.anchor)
+            high = min(low + _BLOCK, v.anchor + 3)
             _score_alleles(read, work.shifts[rank], low, high, profile, block, np.bool_(True))
             for allele in range(len(total)):
                 best[allele] = max(best[allele], block[allele])
         for allele in range(len(total)):
             total[allele] += best[allele]
             best[allele] = 0
-    floor = total[_argmax(total)] - 25 * PROFILE_MATCH
+    top = total[_argmax(total)]
     for allele in range(len(total)):
-        if total[allele] < floor:
+        if total[allele] < top - 25 * PROFILE_MATCH:
             total[allele] = 0
+    return top
 
 
 @kernel
@@ -298,36 +318,36 @@ def _next_length(v: Segment, estimates: np.ndarray) -> int:
 def _gapped(
     read: np.ndarray, shifts: int, codes: np.ndarray, to_beat: int, work: _Work
 ) -> tuple[int, int, int, int, int, int]:
-    """Banded Smith-Waterman-Gotoh: score, first column, end, first shift, last shift and number of gaps."""
-    lowest = highest = work.shifts[0]
-    for rank in range(shifts):
-        lowest, highest = min(lowest, work.shifts[rank]), max(highest, work.shifts[rank])
-    lowest -= _SHORT_INDEL
-    width = highest + _SHORT_INDEL - lowest + 1
+    """Banded local alignment: score, first column, end, first shift, last shift and number of gaps.
+
+    This is Gotoh's recurrence, except that an insertion opens only from its row's best cell. That frees the
+    cells of a row from each other, so a row takes a few vector instructions.
+    """
+    lowest = (work.shifts[0] + work.shifts[min(shifts - 1, 1)] - _BAND) // 2 + 1
     cells = work.cells  # [columns passed, shift - lowest]
-    for i in range(len(codes) + width):
+    for i in range(len(codes) + _BAND):
         work.window[i] = read[i + lowest] & CODE_BITS if 0 <= i + lowest < len(read) else OUTSIDE + 1
-    for band in range(width + 1):
-        cells[0, band] = work.deleting[0, band] = work.deleting[1, band] = 0
     best, end, last = to_beat, 0, 0
     for column in range(len(codes)):
         above, here, bases, germline = cells[column], cells[column + 1], work.window[column:], codes[column]
-        beside, was_deleting, deleting = (
-            above[1:],
-            work.deleting[column & 1][1:],
-            work.deleting[1 - (column & 1)],
-        )
-        here[width] = 0
-        for band in range(width):
-            deleting[band] = max(beside[band] - _GAP_OPEN, was_deleting[band]) - 1
-            here[band] = max(above[band] + _pair_score(bases[band], germline), deleting[band], 0)
-        inserting = 0
-        for band in range(width):
-            cell = np.int64(here[band])
-            here[band] = max(cell, inserting)
-            inserting = max(cell - _GAP_OPEN, inserting) - 1
-            if cell > best:
-                best, end, last = cell, column + 1, band
+        was_deleting, deleting = work.deleting[column], work.deleting[column + 1]
+        ranked = np.int32(0)
+        for band in range(_BAND):  # The casts keep the vector lanes narrow.
+            deleting[band] = gap = np.int16(
+                max(np.int16(above[band + 1] - _GAP_OPEN), was_deleting[band + 1]) - 1
+            )
+            here[band] = cell = max(
+                np.int16(above[band] + _pair_score(bases[band], germline)), gap, np.int16(0)
+            )
+            ranked = max(ranked, np.int32(cell * _BAND + band))
+        top, source = ranked // _BAND, ranked % _BAND
+        opened = np.int16(top + source - _GAP_OPEN)
+        for band in range(_BAND):
+            inserting = np.int16(opened - band) if np.int16(band) > np.int16(source) else np.int16(0)
+            here[band] = max(here[band], inserting)
+        top += _ANCHOR_BONUS if column == len(codes) - 1 else 0
+        if top > best:
+            best, end, last = top, column + 1, source
     column, band, gaps = end, last, 0
     while cells[column, band] > 0:
         cell = cells[column, band]
@@ -336,13 +356,13 @@ def _gapped(
             continue
         if gaps == MOST_GAPS:
             return 0, 0, 0, 0, 0, 0
-        for size in range(1, width):
+        for size in range(1, _BAND):
             if size <= band and cells[column, band - size] == cell + _GAP_OPEN + size:
                 band -= size
                 break
             if (
                 size < column
-                and band + size < width
+                and band + size < _BAND
                 and cells[column - size, band + size] == cell + _GAP_OPEN + size
             ):
                 column, band, size = column - size, band + size, -size

@@ -8,7 +8,7 @@ from oncosift.reads.mutations import SAME, UNSEEN, compare
 from oncosift.reads.packed import Alignments
 from oncosift.reads.reference import Reference
 
-_MOST = 0.6
+_SOME, _MOST = 0.15, 0.6
 _MOST_CLONES = 2000
 _LEADER = 45  # A read with this many bases ahead of V was not primed inside it.
 _USUAL_PRIMER, _LONGEST_PRIMER = 24, 30
@@ -27,8 +27,9 @@ class Ends(NamedTuple):
 def mark_ends(found: Alignments, counts: np.ndarray, reference: Reference) -> Ends:
     """Find the bases that the library added; trim them off the hits, or mark them as primer, in place."""
     hits = found.hits
-    inside = (hits["v"] >= 0) & (hits["v_germline_start"] > 0)
-    leading = counts[inside & (hits["v_start"] + hits["lead"] > 0)].sum() > _MOST * counts[inside].sum()
+    inside = hits["v_germline_start"] + hits["lead"] > 0
+    preceded = counts[inside & (hits["v_start"] + hits["lead"] > 0)].sum()
+    leading = preceded > max(_MOST * counts[inside].sum(), _SOME * counts.sum())
     trailing = counts[hits["trail"] > 0].sum() > _MOST * counts.sum()
     if leading:
         hits["v_start"] += hits["lead"]

@@ -19,6 +19,8 @@ OUTSIDE = 5  # The code of a column that an allele does not reach.
 V_WORD = 9
 D_WORD = 5
 PROFILE_MATCH = 10  # Profile scores are log odds, in eighths of a nat.
+# Rough use relative to IGHJ4, which half of human heavy chains have. It settles near ties.
+_HUMAN_J_USAGE = {"IGHJ1": 0.04, "IGHJ2": 0.04, "IGHJ3": 0.25, "IGHJ5": 0.25, "IGHJ6": 0.5}
 _CONSTANT_BASES = 150
 _CONSTANT_NAME = re.compile(r"(?:IGH[ADEGM]|IG[KL]C|TR[ABGD]C)[^\s|,;]*")
 
@@ -53,6 +55,7 @@ class Reference:
     v_profile: np.ndarray  # The score of [column, base, allele].
     v_bounds: np.ndarray  # Each allele's region boundaries.
     j_consensus: np.ndarray
+    j_log_prior: np.ndarray  # Zero for the commonest allele.
 
 
 @cache
@@ -78,6 +81,7 @@ def load_reference(germline: Path | None, constant_genes: Path | None, locus: st
         v_profile=_profile(v, bounds),
         v_bounds=bounds,
         j_consensus=np.where(2 * j_bases.max(axis=1) > len(alleles.j), j_bases.argmax(axis=1), OUTSIDE),
+        j_log_prior=np.log([1 if germline else _HUMAN_J_USAGE.get(allele.gene, 1) for allele in alleles.j]),
     )
 
 
