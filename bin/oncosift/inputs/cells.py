@@ -56,6 +56,16 @@ def map_distinct(
     return pa.array(results, kind or pa.string()).take(coded.indices)
 
 
+def plain_numbers(cells: pa.Array, points_may_group: bool) -> np.ndarray | None:
+    """The quick way: floats if every cell is a number as programs write it or a usual gap, or else None."""
+    if points_may_group and pc.any(pc.match_substring(cells, ".")).as_py():
+        return None
+    try:
+        return _finite(only(cells, ~mask(pc.is_in(cells, _USUAL_GAPS))))
+    except pa.ArrowInvalid:
+        return None
+
+
 def numbers(
     cells: pa.Array, place: str, separator: str, whole: bool = False
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -64,16 +74,11 @@ def numbers(
     The decimal mark is settled from all the cells together. ``whole`` says that they are counts, so that
     ``1,234`` and ``1.234`` both mean 1234. ``separator`` is the file's.
     """
-    cells = only(cells, ~mask(pc.is_in(cells, _USUAL_GAPS)))
-    may_group = (whole or separator == ";") and mask(pc.match_substring(cells, ".")).any()
-    if not may_group:
-        try:
-            return _finite(cells), np.zeros(len(cells), bool)
-        except pa.ArrowInvalid:
-            pass
+    if (values := plain_numbers(cells, whole or separator == ";")) is not None:
+        return values, np.zeros(len(cells), bool)
     cells = only(cells, ~mask(pc.is_in(pc.utf8_lower(cells), pa.array(sorted(_NO_NUMBER)))))
     cells = pc.replace_substring(cells, "\u2212", "-")
-    cells = pc.replace_substring_regex(cells, "(\\d)[ '\u00a0\u202f\u2009\u2019](\\d{3})", r"\1\2")
+    cells = pc.replace_substring_regex(cells, "[ '\u00a0\u202f\u2009\u2019](\\d{3})\\b", r"\1")
     decimal, group = _marks(
         cells.filter(matches(cells, r"^[+-]?[\d.,]+([eE][+-]?\d+)?$")), place, separator, whole
     )
@@ -86,7 +91,7 @@ def numbers(
 
 def _finite(cells: pa.Array) -> np.ndarray:
     values = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
-    return np.where(np.isfinite(values), values, np.nan)
+    return np.where(np.isinf(values), np.nan, values)
 
 
 def _grouped(mark: str, rest: str = "") -> str:

@@ -140,8 +140,8 @@ def _times(
         if bad.any():
             at = int(bad.argmax())
             faults.append(
-                f'{place}: "{cells[at]}" (sample "{samples[at]}") is not a number. Write times as plain numbers, '
-                f"or give dates with --{prefix}start_column and --{prefix}end_column."
+                f'{place}: "{cells[at]}" (sample "{samples[at]}") is not a number. Write times as plain '
+                f"numbers, or give dates with --{prefix}start_column and --{prefix}end_column."
             )
     else:
         place = f'{table.place(roles["start"])} to "{table.header[roles["end"]]}"'

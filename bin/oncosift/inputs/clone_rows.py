@@ -122,7 +122,7 @@ def receptors(fields: Fields) -> pa.Table:
 
     cdrs = {name: _bases(fields[name]) for name in ("cdr1", "cdr2")}
     counts = _given_mutations(fields)
-    if "germline_alignment" in fields and np.isnan(counts["mut_fr"]).any():
+    if "germline_alignment" in fields and not present(fields["mut_fr"]).any():
         germline = pc.ascii_upper(fields["germline_alignment"])
         derived = mutations.from_alignments(aligned, germline, *cdrs.values(), fields["junction"])
         counts = {name: np.where(np.isnan(own), derived[name], own) for name, own in counts.items()}

@@ -26,11 +26,12 @@ _UNITS = ("cells", "molecules", "reads", "sequences")
 
 @dataclass
 class Account:
-    """What became of a file's rows."""
+    """What became of a file's rows. ``is_annotated`` marks one that has all that aligning would give."""
 
     format: str
     count_column: str | None = None
     count_unit: str = "sequences"
+    is_annotated: bool = False
     rows: int = 0
     dropped: Counter[str] = field(default_factory=Counter)
     loci: Counter[str] = field(default_factory=Counter)
@@ -84,6 +85,7 @@ def _read_fields(
         else:
             values = _amounts(table, block, count)
             fields["count"] = pa.array(np.maximum(np.nan_to_num(values).round(), values > 0).astype(np.int64))
+        account.is_annotated |= "cdr1_aa" in fields and bool(present(fields["mut_fr"]).any())
         samples.update(fields["sample"].unique().to_pylist())
         yield form.adapt(fields)
     if len(named := sorted(filter(None, samples))) > 1:

@@ -8,6 +8,7 @@ from oncosift.errors import InputError
 
 _CLEAR = ("%Y %m %d", "%Y %b %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
 _ORDERS = (("%d %m %Y", "%d %m %y"), ("%m %d %Y", "%m %d %y"))
+_REMEDY = "Write dates as 2020-03-25."
 _EXCEL_EPOCH = date(1899, 12, 30)
 
 
@@ -18,17 +19,15 @@ def read_dates(cells: Sequence[str], place: str) -> dict[str, date]:
     rest = [cell for cell in words if cell not in dates]
     readings = [{cell: _parse(words[cell], order) for cell in rest} for order in _ORDERS]
     if bad := [cell for cell in rest if not any(reading[cell] for reading in readings)]:
-        raise InputError(f'{place}: "{bad[0]}" is not a date. Write dates as 2020-03-25.')
+        raise InputError(f'{place}: "{bad[0]}" is not a date. {_REMEDY}')
     whole = [reading for reading in readings if all(reading.values())]
     if not whole:
         month_first, day_first = (next(cell for cell in rest if not reading[cell]) for reading in readings)
-        raise InputError(
-            f'{place}: "{day_first}" has the day first and "{month_first}" the month. Write dates as 2020-03-25.'
-        )
+        raise InputError(f'{place}: "{day_first}" has the day first and "{month_first}" the month. {_REMEDY}')
     if unclear := [cell for cell in rest if whole[0][cell] != whole[-1][cell]]:
         raise InputError(
-            f'{place}: "{unclear[0]}" is ambiguous, since either the day or the month could come first, and no '
-            "other date shows which. Write dates as 2020-03-25."
+            f'{place}: "{unclear[0]}" is ambiguous, since either the day or the month could come first, '
+            f"and no other date shows which. {_REMEDY}"
         )
     return dates | {cell: found for cell, found in whole[0].items() if found}
 

@@ -99,12 +99,16 @@ def read_expression(
 def _oriented(matrix: Matrix, name: str, samples: Collection[str], features: set[str]) -> Matrix:
     """The matrix with features in rows. Only a plain one can be the other way round."""
     is_turned = matrix.form is formats.PLAIN and _samples_are_rows(matrix, samples, features)
+    if is_turned:
+        matrix = matrix.without(lambda heading: formats.CLINICAL_HEADING.fullmatch(key(heading)))
+    else:
+        # MAX and IDS are also genes, so these two cannot be left out any sooner.
+        matrix = matrix.without(lambda heading: key(heading) in ("max", "ids") and heading not in samples)
     if matrix.left_out:
         matrix.notes.append(f"Columns that hold no expression: {examples(matrix.left_out, 20)}.")
     if not is_turned:
         return matrix
-    is_follow_up = {"time", "event"} <= {key(heading) for heading in matrix.columns}
-    if is_follow_up or (matrix.left_out and len(matrix.columns) < _FEWEST_FEATURES):
+    if matrix.left_out and len(matrix.columns) < _FEWEST_FEATURES:
         columns = examples(matrix.left_out + matrix.columns, 8)
         raise no_expression(name, f"its rows are samples, which {columns} describe")
     notes = [*matrix.notes, "The rows are read as samples, and the columns as features."]
@@ -139,8 +143,8 @@ def _sample_names(matrix: Matrix, name: str) -> list[str]:
         )
     if twice := sorted(sample for sample, count in Counter(samples).items() if count > 1):
         raise InputError(
-            f"{name}: the sample {examples(twice)} is listed twice. Keep one, or give repeated runs their own "
-            "names and average them with --sample_map."
+            f"{name}: the sample {examples(twice)} is listed twice. Keep one, or give repeated runs their "
+            "own names and average them with --sample_map."
         )
     return samples
 

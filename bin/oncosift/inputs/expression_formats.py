@@ -55,11 +55,18 @@ SAMPLE_HEADING = re.compile(
     r"(sample|patient|subject|case|run|specimen)s?(id|name|barcode|no|number)?|barcode"
 )
 ANNOTATION = re.compile(
-    r"(ncbi)?entrez.*|.*description|(gene|protein|transcript|effective|sequence)?(length|ids?|names?)|"
+    r"(ncbi)?entrez.*|.*description|(gene|protein|transcript|effective|sequence)?(length|id|names?)|"
     r"(n|num|number|numberof|total|unique|razor|razorunique|combined)*(peptides?|psms?|proteins|spectra)"
-    r"(counts?.*)?|chr|chromosome|start|end|strand|(row|grand)?(total|sum|mean|median|average|avg|sd|min|max)"
+    r"(counts?.*)?|chr|chromosome|start|end|strand|(row|grand)?(total|sum|mean|median|average|avg|sd|min)"
     r"(intensity|abundance|counts?)?|score|[pq]value|padj|fdr|(sequence|percent)?coverage|mw|mwkda|molweight.*|"
-    r"log2?(fc|foldchange)|index|unnamed0|notes?|comments?"
+    r"log2?(fc|foldchange)|index|unnamed0|notes?|comments?|.*(spectral|msms)count.*|.*probability|calcpi|"
+    r"(razorunique|unique)peptides.+|peptides.+|.*sequencecoverage.*|.+ids|numberof.+|sequencelengths"
+)
+# In a table with samples in rows, these columns are about the patient. Clustering on them would be circular.
+CLINICAL_HEADING = re.compile(
+    r"(os|[dpre]fs|dss|[pd]fi|survival|overallsurvival|followup|vital)?(time|event|status|days|months|years)"
+    r"(days|months|years)?|os|[dpre]fs|dss|[pd]fi|death|dead|treatment|chemotherapy|stage|grade|age|sex|gender|"
+    r"batch|plex|site|group|class|label|subtype|cluster"
 )
 # Prefixes that search engines give to decoys and contaminants, in any table.
 ID_DROPS = (
@@ -68,7 +75,14 @@ ID_DROPS = (
 )
 
 _PD_SAMPLE = r"\W+(F\d+)\b\W*(1\d\d[NC]?D?\b)?.*"
-_PLUS = r"^\+"
+_MAXQUANT_DROPS = (
+    ("Reverse", r"^\+", "decoys"),
+    ("Decoy", r"^\+", "decoys"),
+    ("Potential contaminant", r"^\+", "contaminants"),
+    ("Contaminant", r"(?i)^(\+|true)", "contaminants"),
+    ("Only identified by site", r"^\+", "proteins only identified by site"),
+)
+_LFQ = {"LFQ intensity": r"LFQ[ ._]intensity[ ._](.+)"}
 
 FORMATS = (
     ExpressionFormat(
@@ -135,21 +149,16 @@ FORMATS = (
             "T: Protein IDs",
             "Gene names",
         ),
-        quantities={
-            "LFQ intensity": r"LFQ[ ._]intensity[ ._](.+)",
+        quantities=_LFQ
+        | {
             "Reporter intensity corrected": r"Reporter[ .]intensity[ .]corrected[ .](\d+[ .].+)",
             "Reporter intensity corrected ": r"Reporter[ .]intensity[ .]corrected[ .](\d+)",
             "Intensity": r"Intensity[ ._](.+)",
             "iBAQ": r"iBAQ[ ._](?!peptides$)(.+)",
         },
-        drops=(
-            ("Reverse", _PLUS, "decoys"),
-            ("Decoy", _PLUS, "decoys"),
-            ("Potential contaminant", _PLUS, "contaminants"),
-            ("Contaminant", _PLUS, "contaminants"),
-            ("Only identified by site", _PLUS, "proteins only identified by site"),
-        ),
+        drops=_MAXQUANT_DROPS,
     ),
+    ExpressionFormat("MaxQuant", quantities=_LFQ, drops=_MAXQUANT_DROPS),
     ExpressionFormat("DIA-NN", ids=("Protein.Group",), others="n(proteotypic)?sequences"),
     ExpressionFormat("cBioPortal", ids=("Hugo_Symbol", "Composite.Element.REF"), is_mass_spectrometry=False),
     ExpressionFormat(
@@ -162,7 +171,7 @@ FORMATS = (
         is_mass_spectrometry=False,
     ),
 )
-PLAIN = ExpressionFormat("matrix", is_mass_spectrometry=False)
+PLAIN = ExpressionFormat("matrix", drops=_MAXQUANT_DROPS, is_mass_spectrometry=False)
 GCT = ExpressionFormat("GCT", is_mass_spectrometry=False)
 # A table with one of these has a row for each peptide or precursor, and not for each protein.
 PEPTIDE_HEADINGS = ("Precursor.Id", "EG.PrecursorId", "Modified sequence", "Leading razor protein")

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import TextIOWrapper
 from pathlib import Path
-from typing import IO
+from typing import IO, BinaryIO
 
 from xopen import xopen
 
@@ -37,14 +38,26 @@ def not_text(name: str) -> InputError:
 
 
 @contextmanager
+def _open(path: Path, name: str) -> Iterator[BinaryIO]:
+    # A file opened by descriptor has no name, so xopen goes by its content.
+    with (
+        readable(name),
+        path.open("rb") as named,
+        open(named.fileno(), "rb", closefd=False) as nameless,
+        xopen(nameless, "rb", threads=0) as stream,
+    ):
+        yield stream
+
+
+@contextmanager
 def open_text(path: Path, name: str) -> Iterator[IO[str]]:
-    with readable(name), xopen(path, "rt", encoding="utf-8-sig", threads=0) as stream:
+    with _open(path, name) as content, TextIOWrapper(content, encoding="utf-8-sig") as stream:
         yield stream
 
 
 def first_bytes(path: Path, name: str) -> bytes:
     """The start of the content, which tells reads, workbooks and Parquet from a text table."""
-    with readable(name), xopen(path, "rb", threads=0) as stream:
+    with _open(path, name) as stream:
         return stream.read(256)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +13,11 @@ import pyarrow.compute as pc
 from oncosift.errors import InputError, examples
 from oncosift.inputs import expression_formats as formats
 from oncosift.inputs import limits
-from oncosift.inputs.cells import matches, numbers
+from oncosift.inputs.cells import matches, numbers, plain_numbers
 from oncosift.inputs.expression_formats import ExpressionFormat
 from oncosift.inputs.stream import Block, blocks
 from oncosift.inputs.table import Table, first_full_row, is_remark, open_table
-from oncosift.inputs.words import clean, counted, key
+from oncosift.inputs.words import clean, counted, is_total, key
 
 
 @dataclass
@@ -36,6 +36,16 @@ class Matrix:
     corner: str = ""
     left_out: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    def without(self, unwanted: Callable[[str], object]) -> "Matrix":
+        """The matrix with the columns that have such headings left out."""
+        kept = [at for at, heading in enumerate(self.columns) if not unwanted(heading)]
+        if len(kept) == len(self.columns):
+            return self
+        left_out = self.left_out + list(filter(unwanted, self.columns))
+        return replace(
+            self, values=self.values[:, kept], columns=[self.columns[at] for at in kept], left_out=left_out
+        )
 
 
 def read_matrix(path: Path, is_sample: Callable[[str], bool]) -> Matrix:
@@ -61,8 +71,8 @@ def _find_header(top: Sequence[list[str]]) -> int | None:
 
 def no_expression(name: str, cause: str) -> InputError:
     return InputError(
-        f"{name} has no expression in it: {cause}. Give a table of proteins or genes by samples, with the ids "
-        "in its first row and first column."
+        f"{name} has no expression in it: {cause}. Give a table of proteins or genes by samples, "
+        "with the ids in its first row and first column."
     )
 
 
@@ -108,14 +118,14 @@ def _wide(table: Table, form: ExpressionFormat, is_sample: Callable[[str], bool]
         limits.check_limit(table.name, len(lines) * len(named), limits.MATRIX_CELLS, "values")
     if not lines:
         raise no_expression(table.name, "there are no rows under the header")
-    columns = {column: pa.concat_arrays([piece[at] for piece in pieces]) for at, column in enumerate(wanted)}
-    del pieces
+    columns = {column: pa.chunked_array([piece[at] for piece in pieces]) for at, column in enumerate(wanted)}
     if form is formats.GCT:
         first_row, first_column = _gct_corner(table, len(lines))
         columns, lines = {at: cells[first_row:] for at, cells in columns.items()}, lines[first_row:]
         named = {at: name for at, name in named.items() if at >= first_column}
     elif not form.quantities:
-        ids = ids or _id_column(table, columns, is_sample)
+        _check_header(table, is_sample)
+        ids = ids or _id_column(table, columns)
         named = {
             at: name
             for at, name in named.items()
@@ -124,7 +134,7 @@ def _wide(table: Table, form: ExpressionFormat, is_sample: Callable[[str], bool]
     rows = [clean(cell) for cell in columns[ids].to_pylist()]
     values, samples = _values(table, columns, list(named), lines, bool(form.quantities))
     _name_blank_rows(table, columns, rows)
-    is_row = np.array([not is_remark([row]) or row[0] != "#" for row in rows]) & ~_is_footer(rows, values)
+    is_row = ~_is_remark(rows, values)
     left_out = (
         [] if form.quantities else [table.header[at] for at in wanted if at != ids and at not in samples]
     )
@@ -145,25 +155,33 @@ def _describes(heading: str, form: ExpressionFormat) -> bool:
     return bool(formats.ANNOTATION.fullmatch(heading) or (form.others and re.fullmatch(form.others, heading)))
 
 
-def _is_footer(rows: list[str], values: np.ndarray) -> np.ndarray:
-    """Totals, and the sentences without values that end a table."""
-    footer = np.array(
-        [key(row) in ("total", "totals", "grandtotal", "sum", "mean", "average") for row in rows]
-    )
-    footer[:-5] = False
+def _is_remark(rows: list[str], values: np.ndarray) -> np.ndarray:
+    """Comments, and the totals and sentences without values that end a table."""
+    footer = np.array([row.startswith("#") for row in rows]) & np.isnan(values).all(axis=1)
     for at in reversed(range(len(rows))):
-        if not footer[at] and not (is_remark([rows[at]]) and np.isnan(values[at]).all()):
+        if not is_total(rows[at]) and not (is_remark([rows[at]]) and np.isnan(values[at]).all()):
             break
         footer[at] = True
     return footer
 
 
-def _id_column(table: Table, columns: dict[int, pa.Array], is_sample: Callable[[str], bool]) -> int:
-    """The first column, unless it only numbers the rows or a later one is headed as the samples' ids."""
+def _check_header(table: Table, is_sample: Callable[[str], bool]) -> None:
+    measured = [cell for cell in table.header if re.fullmatch(r"-?\d+[.,]\d+", cell) and not is_sample(cell)]
+    is_headed = not table.header[0] or formats.FEATURE_HEADING.fullmatch(table.keys[0])
+    if 2 * len(measured) >= len(table.header) and not is_headed:
+        raise InputError(
+            f"{table.name}, line {table.line}: the header has values such as {measured[0]} in place of ids. "
+            "Start the table with one row that has a heading for every column."
+        )
+
+
+def _id_column(table: Table, columns: dict[int, pa.Array]) -> int:
+    """The first column, unless it only numbers the rows or holds measurements."""
     first = columns[0].to_pylist()
     if len(columns) > 2 and first in ([str(n) for n in range(start, start + len(first))] for start in (0, 1)):
         is_text = not matches(columns[1], r"^([-+\d.,eE]*|NA|NaN)$").all()
-        is_headed = formats.FEATURE_HEADING.fullmatch(table.keys[1]) and not is_sample(table.header[1])
+        headings = (formats.FEATURE_HEADING, formats.SAMPLE_HEADING)
+        is_headed = table.keys[1].isalpha() and any(heading.fullmatch(table.keys[1]) for heading in headings)
         if (is_text or is_headed) and not formats.SAMPLE_HEADING.fullmatch(table.keys[0]):
             return 1
     if not matches(columns[0], r"^([-+]?\d+[.,]\d+|)$").mean() > 0.5:
@@ -186,8 +204,8 @@ def _gct_corner(table: Table, rows: int) -> tuple[int, int]:
     features, samples, row_fields, column_fields = [*sizes, 1, 0, 0, 0][:4]
     if len(sizes) < 2 or (rows, len(table.header)) != (features + column_fields, 1 + row_fields + samples):
         raise InputError(
-            f"{table.name}: line 2 gives the sizes {' '.join(table.above[1]).strip()}, but the table has {rows:,} "
-            f"rows and {len(table.header):,} columns with its annotations. It was edited or cut short."
+            f"{table.name}: line 2 gives the sizes {' '.join(table.above[1]).strip()}, but with annotations "
+            f"the table has {rows:,} rows and {len(table.header):,} columns. It was edited or cut short."
         )
     return column_fields, 1 + row_fields
 
@@ -198,19 +216,31 @@ def _values(
     """The values of the candidate columns that are mostly numbers, and those columns."""
     if not candidates or not lines:
         raise no_expression(table.name, f"no column holds a sample's values. {table.listing()[:-1]}")
-    cells = pa.concat_arrays([columns[at] for at in candidates])
-    values, bad = (a.reshape(len(candidates), -1) for a in numbers(cells, table.name, table.separator))
+    values = np.empty((len(candidates), len(lines)))
+    bad = np.zeros(values.shape, bool)
+    others = []
+    for at, column in enumerate(candidates):
+        if (plain := plain_numbers(columns[column], table.separator == ";")) is None:
+            others.append(at)
+        else:
+            values[at] = plain
+    if others:
+        cells = pa.chunked_array([chunk for at in others for chunk in columns[candidates[at]].chunks])
+        read = numbers(cells, table.name, table.separator)
+        values[others], bad[others] = (array.reshape(len(others), -1) for array in read)
     found = np.isfinite(values).sum(axis=1)
     is_sample = (found >= bad.sum(axis=1)) | is_certain
     is_sample &= (found > 0) | np.array([bool(table.header[at]) for at in candidates])
     if not found[is_sample].any():
         raise no_expression(table.name, f"no column holds numbers. {table.listing()[:-1]}")
-    if (places := np.argwhere((bad & is_sample[:, None]).T)).size:
+    if bad[is_sample].any():
+        places = np.argwhere((bad & is_sample[:, None]).T)
         row, at = places[0]
         more = f" ({len(places):,} such cells)" if len(places) > 1 else ""
+        cell = columns[candidates[at]][row].as_py()
         raise InputError(
-            f'{table.place(candidates[at])}, line {lines[row]}: "{columns[candidates[at]][row].as_py()}" is not a '
-            f"number{more}. Under its one header row a sample has numbers, and NA or nothing for not detected."
+            f'{table.place(candidates[at])}, line {lines[row]}: "{cell}" is not a number{more}. '
+            "Under its one header row a sample has numbers, and NA or nothing for not detected."
         )
     return values[is_sample].T, [at for at, kept in zip(candidates, is_sample, strict=True) if kept]
 
@@ -244,7 +274,7 @@ def _long(table: Table, form: ExpressionFormat) -> Matrix:
     found = found.drop_duplicates(["id", "run", "value"])
     if len(twice := found[found.duplicated(["id", "run"])]):
         raise InputError(
-            f'{table.name}: "{twice["id"].iloc[0]}" has more than one {quantity} in "{twice["run"].iloc[0]}". '
+            f'{table.name}: "{twice["id"].iloc[0]}" has several {quantity} in "{twice["run"].iloc[0]}". '
             "Give one value for each protein or gene in each sample."
         )
     names = tidy.groupby("id")["symbol"].max()

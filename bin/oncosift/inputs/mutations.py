@@ -19,7 +19,7 @@ _MIXCR_MUTATION = re.compile(r"([SDI])[A-Z]?(\d+)")
 def from_alignments(
     read: pa.Array, germline: pa.Array, cdr1: pa.Array, cdr2: pa.Array, junction: pa.Array
 ) -> dict[str, np.ndarray | pa.Array]:
-    """``mut_fr``, ``mut_cdr`` and ``mut_total``, and the DNA of ``cdr1`` and ``cdr2`` if IMGT gaps place them.
+    """``mut_fr``, ``mut_cdr`` and ``mut_total``, and ``cdr1`` and ``cdr2`` if IMGT gaps place them.
 
     Without those gaps the regions are found in the read from the DNA given. NaN where a row cannot say.
     """

@@ -7,11 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from oncosift.inputs.cells import lengths, matches, only, present
+from oncosift.inputs.genes import gene_name
 from oncosift.inputs.receptor_table import SCHEMA
 from oncosift.inputs.words import counted
 
 _LEAST_BASES = 220  # From the start of CDR1 to the end of the junction.
-_LEAST_IDENTITY = 0.85  # Median. Human sets are above 0.9, and camelid and mouse ones near 0.8 or below.
+_SAME_SPECIES = 0.97  # A median V identity that no other species reaches, whatever the genes are called.
 _TRIAL = 200
 
 
@@ -23,11 +24,13 @@ def _lacking(part: pa.Table) -> np.ndarray:
 def realign(
     parts: list[pa.Table], locus: str, germline: Path | None, constant_genes: Path | None, threads: int
 ) -> list[str]:
-    """Fill the gaps of the parts in place, and return notes. Genes and junctions stay as the file has them."""
+    """Fill the parts' gaps in place, and return notes. Genes and junctions stay as the file has them."""
     wanted = [_lacking(part) for part in parts]
     if not (total := sum(int(rows.sum()) for rows in wanted)):
         return []
-    if germline is None and locus != "IGH":
+    from oncosift.reads.germline import BUNDLED_LOCI
+
+    if germline is None and locus not in BUNDLED_LOCI:
         return [f"Mutations and CDR1-2 could be derived from the sequences with the {locus} --germline."]
     from oncosift.reads.annotate import annotate_sequences
 
@@ -35,10 +38,10 @@ def realign(
         found = annotate_sequences(sequences.to_pylist(), germline, constant_genes, threads, locus)
         return pa.Table.from_pandas(found, preserve_index=False)
 
-    trial = [part["sequence"].take(np.arange(0, len(part), len(part) // _TRIAL + 1)) for part in parts]
-    sample = pa.chunked_array([chunk for column in trial for chunk in column.chunks])
-    identity = annotate(sample.filter(lengths(sample) >= _LEAST_BASES))["v_identity"]
-    if (pc.approximate_median(identity.fill_null(0)).as_py() or 0) < _LEAST_IDENTITY:
+    places = [np.flatnonzero(lengths(part["sequence"]) >= _LEAST_BASES) for part in parts]
+    step = sum(map(len, places)) // _TRIAL + 1
+    trial = pa.concat_tables(part.take(at[::step]) for part, at in zip(parts, places, strict=True))
+    if not _is_same_species(trial, annotate(trial["sequence"])):
         return [
             "The sequences do not match the germline, perhaps being of another species, so no mutations or "
             "CDRs were derived from them. Give that species' --germline."
@@ -46,12 +49,20 @@ def realign(
     for number, rows in enumerate(wanted):
         if rows.any():
             parts[number] = _filled(parts[number], rows, annotate(parts[number]["sequence"].filter(rows)))
-    return [f"{counted(total, 'sequence')} lacked mutations or CDR1-2, and were aligned to the germline."]
+    return [f"Aligned {counted(total, 'sequence')} to the germline, for mutations and CDR1-2."]
+
+
+def _is_same_species(trial: pa.Table, found: pa.Table) -> bool:
+    """Whether the germline gives most sequences the V gene that the file gives them."""
+    calls = zip(trial["v_gene"].to_pylist(), found["v_call"].to_pylist(), strict=True)
+    agree = [gene in [gene_name(hit, "V") for hit in (call or "").split(",")] for gene, call in calls]
+    return bool(np.mean(agree) > 0.5 or np.median(found["v_identity"].fill_null(0)) >= _SAME_SPECIES)
 
 
 def _filled(part: pa.Table, rows: np.ndarray, found: pa.Table) -> pa.Table:
     places = pa.array(np.cumsum(rows) - 1, mask=~rows)
-    new = {name: found[name].cast(SCHEMA.field(name).type).take(places) for name in ("mut_fr", "mut_cdr")}
+    counts = {name: found[name].cast(pa.float64()).take(places) for name in ("mut_fr", "mut_cdr")}
+    new = {name: only(values, present(counts["mut_cdr"])) for name, values in counts.items()}
     for name in ("cdr1_aa", "cdr2_aa"):
         protein = found[name].cast(pa.string()).take(places)
         new[name] = only(protein, matches(protein, "^[AC-IK-NP-TVWY]+$"))

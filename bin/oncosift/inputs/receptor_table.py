@@ -104,16 +104,21 @@ def to_frame(parts: list[pa.Table]) -> pd.DataFrame:
     return pa.concat_tables(converted).to_pandas(types_mapper={pa.large_string(): TEXT}.get)
 
 
-def to_airr(table: pd.DataFrame) -> pd.DataFrame:
-    """A receptor table as AIRR rearrangements, for ``write_tsv(..., missing="")``. Other columns are kept.
+def unique_ids(ids: pd.Series) -> pd.Series:
+    """The ids, with the row's number on any that is missing or repeated. AIRR needs them to be distinct."""
+    ids = ids.astype(TEXT)
+    while (taken := ids.isna() | ids.duplicated()).any():
+        numbers = pd.Series(np.arange(1, len(ids) + 1), ids.index).astype(TEXT)
+        ids = ids.mask(taken, ids.fillna("sequence") + "_" + numbers)
+    return ids
 
-    Rows are numbered afresh if any id is missing or repeated, as happens once samples are put together.
-    """
+
+def to_airr(table: pd.DataFrame) -> pd.DataFrame:
+    """A receptor table as AIRR rearrangements, for ``write_tsv(..., missing="")``. Other columns are kept."""
     airr = table.reset_index(drop=True).rename(columns={"isotype": "c_call"})
     required = _AIRR_REQUIRED.split()
     airr = airr.reindex(columns=required + [name for name in airr.columns if name not in required])
-    if airr["sequence_id"].isna().any() or not airr["sequence_id"].is_unique:
-        airr["sequence_id"] = [f"sequence_{number}" for number in range(1, len(airr) + 1)]
+    airr["sequence_id"] = unique_ids(airr["sequence_id"])
     for call, gene in {"v_call": "v_gene", "j_call": "j_gene"}.items():
         if gene in airr:
             airr[call] = airr[call].astype(TEXT).fillna(airr[gene].astype(TEXT))

@@ -49,7 +49,7 @@ def is_tcga_normal(name: str) -> bool:
 
 
 def match_samples(own: Collection[str], wanted: Collection[str]) -> dict[str, str]:
-    """As ``match_ids``; and a TCGA patient or sample gets the aliquots of its first tumour, never a normal."""
+    """As ``match_ids``. A TCGA patient gets the aliquots of its first tumour, and never a normal."""
     tumours = [name for name in own if not is_tcga_normal(name)]
     matched = match_ids(tumours, wanted)
     barcodes = defaultdict(list)

@@ -13,11 +13,11 @@ _LARGEST_LOG = 64  # No instrument reports 2 ** 64.
 
 
 def find_scale(values: np.ndarray, option: str) -> tuple[Scale, str]:
-    """Linear or logarithmic, from the values of samples by features. A logarithm's base can only be assumed."""
-    known = values[np.isfinite(values) & (values != 0)]
+    """Linear or logarithmic, from samples by features. A logarithm's base can only be assumed."""
+    known = values[np.abs(values) > 0]
     if not known.size:
         return "linear", "Read as linear."
-    least, median, high, most = np.quantile(known, [0, 0.5, 0.99, 1])
+    least, median, high, most = np.quantile(known, [0, 0.5, 0.99, 1], overwrite_input=True)
     if high > _LARGEST_LOG or (least > 0 and most > _LARGEST_LOG and high > 4 * median):
         return "linear", f"Read as linear, since values reach {most:.3g}."
     if least > 0 and most <= 1 and high > 10 * median:

@@ -10,14 +10,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from oncosift.errors import InputError, examples
 from oncosift.inputs import limits
 from oncosift.inputs.files import first_bytes, next_line, open_text
-from oncosift.inputs.words import clean, key
+from oncosift.inputs.words import clean, counted, is_total, key
 
 _TOP_LINES = 200
 _TOP_CHARACTERS = 300_000
@@ -82,7 +82,7 @@ class Table:
     def ragged(self, line: int, width: int) -> InputError:
         cause = "A cell may hold an unquoted separator" if width > len(self.header) else "It may be cut short"
         return InputError(
-            f"{self.name}, line {line}: there are {width} cells, but the header has {len(self.header)}, so "
+            f"{self.name}, line {line}: the row has {counted(width, 'cell')} and the header {len(self.header)}, so "
             f"this is not a valid table. {cause}; correct that line or export the table again."
         )
 
@@ -134,21 +134,26 @@ def read_sheet(path: Path, is_heading: Callable[[str], object]) -> Table:
         filled = (cells + [""] * width)[:width]
         if filled != table.header and not is_remark(filled):
             rows.append(Row(line, filled))
+    if rows and is_total(rows[-1].cells[0]):
+        rows.pop()
     return replace(table, rows=rows)
 
 
 def is_remark(cells: Sequence[str]) -> bool:
     """Whether a row is a comment or a footnote: a sentence in its first cell, and nothing else."""
-    return cells[0].startswith("# ") or (
-        not any(cells[1:]) and (cells[0].startswith(("#", "!")) or len(cells[0].split()) > 2)
-    )
+    if any(cells[1:]):
+        return cells[0].startswith("# ")
+    return cells[0].startswith(("#", "!")) or len(cells[0].split()) > 2 or not key(cells[0])
 
 
 def first_full_row(top: Sequence[list[str]]) -> int | None:
     """The first row that is about as full as the fullest. Titles and comments are not."""
     filled = [sum(map(bool, cells)) for cells in top]
+    # One line that starts with # may be the header, but a run of full ones, as cBioPortal has, is not.
+    hashed = [cells[0].startswith("#") and any(cells[1:]) for cells in top]
+    is_preamble = hashed[:2] == [True, True] and not all(hashed)
     for at, cells in enumerate(top):
-        is_comment = cells[0].startswith(("# ", "##", "#1.", "!", "sep="))
+        is_comment = cells[0].startswith(("# ", "##", "!", "sep=")) or (is_preamble and all(hashed[: at + 1]))
         if not is_comment and any(cells[1:]) and filled[at] >= 0.75 * (max(filled) - 1):
             return at
     return None
@@ -238,7 +243,7 @@ def _workbook_sheets(path: Path, name: str) -> Iterator[tuple[Table, list[Row]]]
         with path.open("rb") as stream:
             book = CalamineWorkbook.from_filelike(stream)
         for title in book.sheet_names:
-            grid = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
+            grid = _grid(book.get_sheet_by_name(title, load_merged_cells=True))
             rows = [Row(line, [as_text(cell) for cell in cells]) for line, cells in enumerate(grid, 1)]
             notes = [f'{name}: read the sheet "{title}".'] if len(book.sheet_names) > 1 else []
             yield Table(path, name, "workbook", [], notes=notes), [row for row in rows if any(row.cells)]
@@ -247,6 +252,15 @@ def _workbook_sheets(path: Path, name: str) -> Iterator[tuple[Table, list[Row]]]
             f"{name} is not a workbook that can be read ({error}). "
             "Unpack it if it is a zip archive, or save it again as .xlsx without a password."
         ) from None
+
+
+def _grid(sheet: CalamineSheet) -> list[list[Any]]:
+    """The cells, with a value that is merged down a column in each of its rows."""
+    grid = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        for cells in grid[top + 1 : bottom + 1] if left == right else ():
+            cells[left : left + 1] = grid[top][left : left + 1]
+    return grid
 
 
 def as_text(cell: object) -> str:

@@ -23,13 +23,18 @@ def clean(cell: str) -> str:
 
 
 def label(cell: str) -> str:
-    """A category as it is compared: ``" Lymph  Node"`` is ``"lymph node"``."""
-    return " ".join(clean(cell).lower().split())
+    """A category as it is compared: ``" Lymph  Node."`` is ``"lymph node"``."""
+    text = " ".join(unicodedata.normalize("NFKC", clean(cell)).lower().split())
+    return re.sub(r"(?<=[a-z]{2})\.$", "", text)
 
 
 def key(heading: str) -> str:
     """A heading as it is compared: ``"OS (months)"`` and ``"os_months"`` are both ``"osmonths"``."""
     return re.sub(r"[\W_]+", "", clean(heading).lower())
+
+
+def is_total(cell: str) -> bool:
+    return key(cell) in ("total", "totals", "grandtotal", "sum", "mean", "average")
 
 
 def counted(number: int, noun: str) -> str:
