@@ -16,7 +16,8 @@ def structure_p(components: np.ndarray, ks: Sequence[int], draws: int, seed: int
 
     The fit at each k is the log of the share of variance that k-means leaves within clusters,
     standardised over the data and the draws. The statistic is the best fit over k, so the choice of k
-    is paid for.
+    is paid for. Draws are made exactly uncorrelated with exactly those variances, as the scores are:
+    the test is then exact for Gaussian data, where free draws would cost most of its power.
     """
     rng = np.random.default_rng(seed)
     rows = shuffled_rows(rng, len(components), _STARTS)
@@ -26,9 +27,11 @@ def structure_p(components: np.ndarray, ks: Sequence[int], draws: int, seed: int
         within = np.array([kmeans_runs(points, rows, k)[1].min() for k in ks])
         return np.log((within / points.var(axis=0).sum()).clip(1e-12))
 
-    table = np.array(
-        [fits(components), *(fits(rng.normal(size=components.shape) * spread) for _ in range(draws))]
-    )
+    def draw() -> np.ndarray:
+        cloud = rng.normal(size=components.shape)
+        return np.linalg.qr(cloud - cloud.mean(axis=0))[0] * spread
+
+    table = np.array([fits(components), *(fits(draw()) for _ in range(draws))])
     best = ((table - table.mean(axis=0)) / table.std(axis=0)).min(axis=1)
     return float(np.mean(best <= best[0]))
 

@@ -75,8 +75,11 @@ def make_splits(discovery: Discovery, settings: PreparationSettings) -> Iterator
 
 
 def cluster_evidence(split: Split, settings: PreparationSettings) -> float:
-    """``structure_p``: how often one Gaussian cloud divides as well as these samples do."""
-    components = principal_components(split.z, _COMPONENTS)
+    """``structure_p``: how often one Gaussian cloud divides as well as these samples do.
+
+    It uses the near-complete features, because filled gaps skew the cloud, which would pass for clusters.
+    """
+    components = principal_components(split.z[:, split.complete], _COMPONENTS)
     ks = range(2, settings.max_k + 1)
     return structure_p(components, ks, settings.structure_draws, derive_seed(settings.seed, "structure"))
 
@@ -94,7 +97,7 @@ def _fit(name: str, discovery: Discovery, training: np.ndarray, settings: Prepar
             and _follows_detection(scaling.standardise(seen[:, columns]), detected, settings)
         )
     if near_complete:
-        candidates = _near_complete(seen, candidates, settings.complete_share)
+        candidates = candidates[_near_complete(seen[:, candidates], settings.complete_share)]
         columns, scaling = _most_variable(seen, candidates, False, settings.max_features)
     z = scaling.standardise(values[:, columns])
     samples = discovery.values.index.to_numpy(str)
@@ -104,7 +107,7 @@ def _fit(name: str, discovery: Discovery, training: np.ndarray, settings: Prepar
         samples=samples[training],
         features=discovery.values.columns.to_numpy(str)[columns],
         z=z[training],
-        sd=np.nan_to_num(scaling.sd),
+        complete=_near_complete(seen[:, columns], settings.complete_share),
         time=survival.time,
         event=survival.event,
         detected=detected,
@@ -135,10 +138,10 @@ def _require_features(count: int) -> None:
         )
 
 
-def _near_complete(values: np.ndarray, candidates: np.ndarray, share: float) -> np.ndarray:
-    """The candidates seen in ``share`` of the samples, or the most complete if those are too few."""
-    present = np.mean(~np.isnan(values[:, candidates]), axis=0)
-    return candidates[present >= min(share, np.sort(present)[-_FEWEST_COMPLETE:][0])]
+def _near_complete(values: np.ndarray, share: float) -> np.ndarray:
+    """Which features are seen in ``share`` of the samples, or are the most complete if those are too few."""
+    present = np.mean(~np.isnan(values), axis=0)
+    return present >= min(share, np.sort(present)[-_FEWEST_COMPLETE:][0])
 
 
 def _follows_detection(z: np.ndarray, detected: np.ndarray, settings: PreparationSettings) -> bool:

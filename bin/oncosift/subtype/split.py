@@ -25,7 +25,7 @@ def random_ranks(samples: np.ndarray, seed: int, purpose: str) -> np.ndarray:
 class Split:
     """The samples to cluster, and the new samples to call: the held-out fold, or the validation set.
 
-    ``z`` is samples x features, and ``sd`` what each feature was divided by. ``detected`` counts each
+    ``z`` is samples x features, and ``complete`` marks the near-complete features. ``detected`` counts each
     sample's features, and ``batch`` numbers its batch. The new samples' outcomes are not here, so no
     step that reads a split can use them.
     """
@@ -34,7 +34,7 @@ class Split:
     samples: np.ndarray
     features: np.ndarray
     z: np.ndarray
-    sd: np.ndarray
+    complete: np.ndarray
     time: np.ndarray
     event: np.ndarray
     detected: np.ndarray
