@@ -103,7 +103,7 @@ def test_quality_is_told_in_sentences(study_of, tmp_path):
         "The cnn model was skipped: no junctions.",
         "8,227 merged, 8,000 aligned, 6,245 productive",
         "There are no sequence logos",
-        "1 sample excluded",
+        "an excluded sample in P000",
     ):
         assert sentence in text
 

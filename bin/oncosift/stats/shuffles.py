@@ -68,7 +68,7 @@ def _subset_sums(
                 mask[word] = (mask[word] & bits) | ((mask[word] | bits) & keep)
             counter += np.uint64(len(mask))
         mask[-1] &= ~np.uint64(0) >> np.uint64(len(values) - count)
-        total, missing = 0, size
+        total, missing = np.int64(0), np.int64(size)
         for word in range(len(mask)):
             missing -= _bit_count(mask[word])
         for octet in range(len(octets)):

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control
 
+from oncosift.repertoire.columns import MUTATIONS
 from oncosift.repertoire.evaluation.scores import Row, clone_weights
-from oncosift.repertoire.results import NEGATIVE, POSITIVE
+from oncosift.repertoire.results import NEGATIVE, OTHER, POSITIVE
 from oncosift.stats.paired import wilcoxon_test
 
-_MUTATIONS = ("mut_total", "mut_fr", "mut_cdr")
 _SHARES = ("isotype", "v_gene", "j_gene")
 _ANCHORS = 2
 _COLUMNS = [
@@ -20,9 +20,9 @@ _COLUMNS = [
 
 
 def describe_sample(sample: pd.DataFrame, columns: Collection[str]) -> Iterator[Row]:
-    """A sample's means, shares and diversity, at equal depth, from those ``columns`` that it has."""
+    """A sample's means and shares at equal depth, from those ``columns`` that it has."""
     weights = pd.Series(clone_weights(sample), index=sample.index)
-    means = {("mutations", name): sample[name] for name in _MUTATIONS if name in columns}
+    means = {("mutations", name): sample[name] for name in MUTATIONS if name in columns}
     if "junction_aa" in columns:
         means["length", "cdr3_length"] = sample["junction_aa"].str.len() - _ANCHORS
     for (group, feature), values in means.items():
@@ -32,18 +32,17 @@ def describe_sample(sample: pd.DataFrame, columns: Collection[str]) -> Iterator[
         totals = weights[weights > 0].groupby(sample[group]).sum()
         for feature, share in (totals / totals.sum()).items():
             yield {"group": group, "feature": feature, "value": share}
-    sizes = sample.groupby("clone")["equalised_count"].sum()
-    yield {"group": "diversity", "feature": "clones", "value": (sizes > 0).sum()}
 
 
 def paired_features(described: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
     """Add clonal entropy and the shares that are zero, and keep what both of a patient's tissues have."""
-    entropy = samples[samples["excluded"].isna()].assign(
-        group="diversity", feature="clonal_entropy", value=samples["clonal_entropy"]
-    )
-    rows = pd.concat([described, entropy[described.columns]])
+    samples = samples[samples["excluded"].isna() & (samples["label"] != OTHER)]
+    # Entropy over cells cannot be compared with entropy over reads.
+    alike = samples[samples.groupby("patient")["count_unit"].transform("nunique") == 1]
+    entropy = alike.assign(group="diversity", feature="clonal_entropy", value=alike["clonal_entropy"])
+    rows = pd.concat([described[described["label"] != OTHER], entropy[described.columns]])
     parts = []
-    for group, values in rows[rows["label"].isin([POSITIVE, NEGATIVE])].groupby("group"):
+    for group, values in rows.groupby("group"):
         wide = values.pivot(index=["patient", "label"], columns="feature", values="value").astype(float)
         long = (wide.fillna(0) if group in _SHARES else wide).melt(ignore_index=False).dropna().reset_index()
         both = long.groupby(["patient", "feature"])["label"].transform("size") == 2

@@ -38,14 +38,15 @@ def patient_rows(
     columns = min(math.ceil(len(patients) / _ROWS_A_COLUMN), _MOST_COLUMNS)
     rows = math.ceil(len(patients) / columns)
     figure, grid = new_figure(1, columns, 1 + rows * pitch, squeeze=False, sharex=True)
-    places = {}
+    places: dict[str, tuple[Axes, int]] = {}
     for column, axes in enumerate(grid.flat):
         names = patients[column * rows : (column + 1) * rows]
         places |= {name: (axes, row) for row, name in enumerate(names)}
         labels = [shorten(name, 28 if columns == 1 else 12) for name in names]
-        axes.set_yticks(range(len(names)), labels, fontsize=8 if columns == 1 else 6)
+        axes.set_yticks(range(len(names)), labels)
         axes.set_ylim(rows - 0.4, -0.6)
         axes.xaxis.set_major_locator(MaxNLocator(8 if columns == 1 else 3, steps=_STEPS))
+        axes.tick_params(labelsize=8 if columns == 1 else 6)
     figure.supxlabel(label, fontsize=8)
     figure.supylabel("Patient", fontsize=8)
     return figure, places

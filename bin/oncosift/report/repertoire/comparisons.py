@@ -1,5 +1,7 @@
 """Which models differ, at either level."""
 
+import pandas as pd
+
 from oncosift.repertoire.evaluation.findings import ALPHA
 from oncosift.report.page import Page
 from oncosift.report.repertoire.study import Study, counted, headed, listed
@@ -21,11 +23,12 @@ def add_comparisons(page: Page, study: Study, level: str) -> None:
     for a, b, difference in table.loc[table["p_adjusted"] < ALPHA, list(_HEADINGS)[:3]].to_numpy():
         winner, loser = (a, b) if difference > 0 else (b, a)
         beaten.setdefault(winner, []).append(loser)
-    wins = "; ".join(f"{winner} did better than {listed(losers)}" for winner, losers in beaten.items())
-    page.text(
-        f"Allowing for {counted(len(table), 'comparison')}, "
-        f"{wins or 'no model did significantly better than another'}."
-    )
+    allowing = f"Allowing for {counted(len(table), 'comparison')}"
+    if beaten:
+        wins = pd.DataFrame({"Model": list(beaten), "Did better than": map(listed, beaten.values())})
+        page.table(wins, f"{allowing}, these differences between models are significant.")
+    else:
+        page.text(f"{allowing}, no model did significantly better than another.")
     patients = study.findings.models["patients"].max()
     if level == "sequence" and len(table) * 2.0 ** (1 - patients) >= ALPHA:
         page.text(

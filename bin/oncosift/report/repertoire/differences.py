@@ -7,18 +7,9 @@ from oncosift.repertoire.evaluation.findings import ALPHA
 from oncosift.repertoire.results import NEGATIVE, POSITIVE
 from oncosift.report.page import Page
 from oncosift.report.repertoire.charts import panels, signed_bars, tissue_colours, tissue_legend
-from oncosift.report.repertoire.study import COLOURS, Study, counted, headed
+from oncosift.report.repertoire.study import COLOURS, MEASURES, SHARES, Study, counted, headed
 from oncosift.report.style import GREY, shorten
 
-_MEASURES = {
-    "mut_total": "Mutations",
-    "mut_fr": "Framework mutations",
-    "mut_cdr": "CDR mutations",
-    "cdr3_length": "CDR3 length",
-    "clonal_entropy": "Clonal entropy",
-    "clones": "Number of clones",
-}
-_SHARES = {"isotype": "Isotype", "v_gene": "V gene", "j_gene": "J gene"}
 _MOST_SHOWN = 12
 
 
@@ -27,7 +18,7 @@ def add_differences(page: Page, study: Study) -> None:
     if features.empty:
         return
     names = [
-        f"{feature} share" if group in _SHARES else _MEASURES[feature]
+        f"{feature} share" if group in SHARES else MEASURES[feature]
         for group, feature in features[["group", "feature"]].to_numpy()
     ]
     features = features.assign(name=names)
@@ -41,7 +32,7 @@ def add_differences(page: Page, study: Study) -> None:
         "means over clones. Higher entropy means more, and more even, clones. An FDR below "
         f"{ALPHA} marks a difference that is consistent between patients.",
     )
-    if features["group"].isin(_SHARES).any():
+    if features["group"].isin(SHARES).any():
         page.figure(
             "gene_use",
             _shares(study),
@@ -77,27 +68,25 @@ def _summary(study: Study, features: pd.DataFrame) -> str:
 
 def _measures(study: Study) -> Figure:
     tested, values = (
-        table[~table["group"].isin(_SHARES)]
+        table[~table["group"].isin(SHARES)]
         for table in (study.findings.features, study.findings.sample_features)
     )
     fdr = tested.set_index("feature")["fdr"]
-    shown = [feature for feature in _MEASURES if feature in fdr]
-    figure, grid = panels(len(shown), 4, 2.3)
+    shown = [feature for feature in MEASURES if feature in fdr]
+    figure, grid = panels(len(shown), 3, 2.3)
     for axes, feature in zip(grid, shown, strict=True):
         wide = values[values["feature"] == feature].pivot(index="patient", columns="label", values="value")
         axes.plot([0, 1], wide[[NEGATIVE, POSITIVE]].to_numpy().T, color=GREY, linewidth=0.6, alpha=0.6)
         for x, label in enumerate((NEGATIVE, POSITIVE)):
             axes.plot([x] * len(wide), wide[label], "o", color=COLOURS[label], markersize=3)
         axes.set_xticks([0, 1], [shorten(study.tissue(label), 10) for label in (NEGATIVE, POSITIVE)])
-        axes.set(
-            xlim=(-0.4, 1.4), xlabel="Tissue", ylabel=_MEASURES[feature], title=f"FDR {fdr[feature]:.2g}"
-        )
+        axes.set(xlim=(-0.4, 1.4), xlabel="Tissue", ylabel=MEASURES[feature], title=f"FDR {fdr[feature]:.2g}")
     return figure
 
 
 def _shares(study: Study) -> Figure:
     features = study.findings.features
-    groups = [group for group in _SHARES if (features["group"] == group).any()]
+    groups = [group for group in SHARES if (features["group"] == group).any()]
     most = min(features["group"].value_counts()[groups].max(), _MOST_SHOWN)
     figure, grid = panels(len(groups), 3, 1.2 + 0.16 * most)
     for axes, group in zip(grid, groups, strict=True):
@@ -106,6 +95,6 @@ def _shares(study: Study) -> Figure:
         )
         names = [f"{'* ' if fdr < ALPHA else ''}{name}" for name, fdr in rows[["feature", "fdr"]].to_numpy()]
         signed_bars(axes, names, 100 * rows["difference"], tissue_colours(rows["difference"]), most)
-        axes.set(xlabel="Difference, % of clones", ylabel=_SHARES[group])
+        axes.set(xlabel="Difference, % of clones", ylabel=SHARES[group])
     tissue_legend(figure, study, (POSITIVE, NEGATIVE))
     return figure

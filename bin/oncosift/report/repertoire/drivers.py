@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from oncosift.repertoire.results import NEGATIVE, POSITIVE
 from oncosift.report.page import Page
 from oncosift.report.repertoire.charts import panels, signed_bars, tissue_colours
-from oncosift.report.repertoire.study import Study, counted, listed
+from oncosift.report.repertoire.study import MEASURES, SHARES, Study, counted, listed
 from oncosift.report.style import BLACK, BLUE, GREEN, GREY, PURPLE, SKY, VERMILION, new_figure
 
 _GROUPS = [(NEGATIVE, NEGATIVE), (POSITIVE, POSITIVE), (NEGATIVE, POSITIVE), (POSITIVE, NEGATIVE)]
@@ -36,7 +36,7 @@ def add_drivers(page: Page, study: Study) -> None:
             f"Log-odds to the right favour {cohort.positive}, and to the left {cohort.negative}; a share of "
             "gain has no direction. These describe the models, even useless ones, and are not tests.",
         )
-    if findings.sequence_model and len(findings.fold_auc) and "junction_aa" in cohort.columns:
+    if findings.sequence_model and "junction_aa" in cohort.columns:
         _add_logos(page, study)
 
 
@@ -58,7 +58,7 @@ def _drivers(drivers: pd.DataFrame) -> Figure:
     for axes, (model, rows) in zip(grid, models, strict=True):
         measure = rows["measure"].iloc[0]
         colours = tissue_colours(rows["value"]) if measure == "log-odds" else GREEN
-        signed_bars(axes, rows["feature"], rows["value"], colours, most)
+        signed_bars(axes, rows["feature"].replace(MEASURES | SHARES), rows["value"], colours, most)
         axes.set(title=model, xlabel=measure.capitalize(), ylabel="Feature")
     return figure
 

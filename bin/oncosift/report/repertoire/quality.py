@@ -100,8 +100,10 @@ def _depths(study: Study, samples: pd.DataFrame) -> Figure:
     figure, (clones, dominance) = panels(2, 2, 2.8)
     colours = samples["label"].map(COLOURS)
     depth = samples["reads"].to_numpy(float)
-    clones.scatter(depth, samples["clones"], c=colours, s=16, alpha=0.8, linewidths=0)
-    dominance.scatter(depth, 100 * samples["top_clone_fraction"], c=colours, s=16, alpha=0.8, linewidths=0)
+    clones.scatter(depth, samples["clones"], c=colours, s=16, alpha=0.8, linewidths=0, clip_on=False)
+    dominance.scatter(
+        depth, 100 * samples["top_clone_fraction"], c=colours, s=16, alpha=0.8, linewidths=0, clip_on=False
+    )
     clones.set_ylabel("Clones")
     dominance.set_ylabel("Largest clone, % of sample")
     units = " or ".join(sorted(set(samples["count_unit"].dropna())))

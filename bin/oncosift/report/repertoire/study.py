@@ -5,12 +5,20 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from oncosift.repertoire.evaluation.findings import Findings
+from oncosift.repertoire.evaluation.findings import ALPHA, Findings
 from oncosift.repertoire.results import NEGATIVE, OTHER, POSITIVE, Cohort
 from oncosift.report.style import BLUE, GREY, VERMILION, shorten
 from oncosift.settings.parameters import RepertoireSettings
 
 COLOURS = {POSITIVE: VERMILION, NEGATIVE: BLUE, OTHER: GREY}
+MEASURES = {
+    "mut_total": "Mutations",
+    "mut_fr": "Framework mutations",
+    "mut_cdr": "CDR mutations",
+    "cdr3_length": "CDR3 length",
+    "clonal_entropy": "Clonal entropy",
+}
+SHARES = {"isotype": "Isotype", "v_gene": "V gene", "j_gene": "J gene"}
 _DESCRIPTIONS = {
     "vj": "V and J genes",
     "length": "CDR lengths",
@@ -56,7 +64,9 @@ def describe(model: str) -> str:
 
 
 def p_text(p_value: float) -> str:
-    return f"p = {p_value:.2g}" if abs(p_value - 0.05) > 0.001 else f"p = {p_value:.3g}"
+    if p_value < 0.0001:
+        return "p < 0.0001"
+    return f"p = {p_value:.2g}" if abs(p_value - ALPHA) > 0.001 else f"p = {p_value:.3g}"
 
 
 def interval(low: float, high: float) -> str:

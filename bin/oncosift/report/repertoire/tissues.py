@@ -33,8 +33,7 @@ def add_tissues(page: Page, study: Study) -> None:
         f"The model ranks a patient's tissues correctly where the {cohort.positive} dot lies to the right. "
         "Patients are sorted by that gap. A cross marks a sample that one clone dominates.",
     )
-    if len(findings.curves):
-        _add_curves(page, study)
+    _add_curves(page, study)
     page.table(
         _performance(study), "How well each model tells whole samples apart, in patients with both tissues."
     )
@@ -61,7 +60,8 @@ def add_tissues(page: Page, study: Study) -> None:
             _distributions(study),
             f"The spread of receptor scores within each sample, by {findings.scoring_model}",
             "The dot is the median, the bar holds the middle half of the clones and the line holds 90% of "
-            "them. Wide overlap means that the tissues differ on average, not receptor by receptor.",
+            "them. Where a patient's two bars overlap widely, a single receptor says little about its "
+            "tissue.",
         )
 
 

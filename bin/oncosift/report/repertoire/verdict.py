@@ -1,35 +1,31 @@
 """The opening sentences: about the one model that was named in advance, never the best of several."""
 
-import pandas as pd
-
 from oncosift.repertoire.evaluation.findings import ALPHA
-from oncosift.report.repertoire.study import Study, counted, interval, p_text
+from oncosift.report.repertoire.study import Study, counted, interval, listed, p_text
 from oncosift.stats.auc import CHANCE
+
+_MOST_NAMED = 6
 
 
 def verdict(study: Study) -> list[str]:
     model = study.primary
-    sentences = [_against_chance(study)]
-    if pd.notna(model["tissue_auc"]):
-        sentences.append(_whole_samples(study))
-    if model["patients"] and 2.0 ** -model["patients"] >= ALPHA:
+    sentences = [_against_chance(study), _whole_samples(study)]
+    if 2.0 ** -model["patients"] >= ALPHA:
         sentences.append(
             f"With only {counted(model['patients'], 'patient')}, the test cannot reach p < {ALPHA} however "
             "large the difference is. That needs at least 5 patients, and in practice 10 or more."
         )
-    if not study.calibrated and model["level"] == "sequence" and model["patients"]:
+    if not study.calibrated and model["level"] == "sequence":
         sentences.append(
             f"The published test, which shuffles single receptors, gives {p_text(model['p_value'])}. It "
             "overstates significance, so this verdict rests on the test that swaps whole patients' labels."
         )
-    return [*sentences, *_cautions(study)]
+    return [*sentences, *_confounding(study), *_quality(study)]
 
 
 def _against_chance(study: Study) -> str:
     model, cohort = study.primary, study.cohort
     name, tissues = f"the {model['model']} model", f"{cohort.positive} from {cohort.negative}"
-    if not model["patients"]:
-        return f"No patient had receptors specific to each tissue, so {name} could not be tested."
     patients = f"In {counted(model['patients'], 'patient')}, each left out of training in turn"
     if model["level"] == "sequence":
         unit = "receptors"
@@ -62,7 +58,7 @@ def _whole_samples(study: Study) -> str:
     return sentence
 
 
-def _cautions(study: Study) -> list[str]:
+def _confounding(study: Study) -> list[str]:
     flagged = study.findings.confounders.set_index("factor")["separates"]
     cautions = []
     if flagged.get("batch", False):
@@ -75,19 +71,21 @@ def _cautions(study: Study) -> list[str]:
             if study.settings.equalise_depth
             else "Depth alone separates the tissues and was not equalised, so it may explain any difference."
         )
-    samples = study.cohort.samples
-    counts = {
-        "may be swapped or contaminated": len(_suspects(study)),
-        "dominated by one clone": samples["dominated"].sum(),
-        "excluded": samples["excluded"].notna().sum(),
-    }
-    if found := [f"{counted(count, 'sample')} {what}" for what, count in counts.items() if count]:
-        cautions.append(f"See Data quality before relying on this: {'; '.join(found)}.")
     return cautions
 
 
-def _suspects(study: Study) -> set[tuple[str, str]]:
-    pairs = study.cohort.overlap[study.cohort.overlap["suspect"]]
-    return {
-        tuple(sample) for side in "ab" for sample in pairs[[f"patient_{side}", f"tissue_{side}"]].to_numpy()
+def _quality(study: Study) -> list[str]:
+    samples, overlap = study.cohort.samples, study.cohort.overlap
+    concerns = {
+        "a possible swap or contamination": overlap.loc[overlap["suspect"], ["patient_a", "patient_b"]],
+        "a sample that is mostly one clone": samples.loc[samples["dominated"], "patient"],
+        "an excluded sample": samples.loc[samples["excluded"].notna(), "patient"],
     }
+    found = []
+    for concern, patients in concerns.items():
+        if names := sorted(set(patients.to_numpy().ravel())):
+            found.append(
+                f"{concern} in "
+                f"{listed(names) if len(names) <= _MOST_NAMED else counted(len(names), 'patient')}"
+            )
+    return [f"Read Data quality before relying on this. It reports {'; '.join(found)}."] if found else []
