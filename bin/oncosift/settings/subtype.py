@@ -38,10 +38,13 @@ class Embeddings(Group):
 
 class Training(Group):
     autoencoder_epochs: int = param(80, "Most passes of an autoencoder over the samples.", ge=1)
-    autoencoder_updates: int | None = param(60, "Most updates of an autoencoder's weights.", paper=None, ge=1)
+    autoencoder_updates: int | None = param(50, "Most updates of an autoencoder's weights.", paper=None, ge=1)
     autoencoder_batch: int = param(128, "Samples in an update.", paper=32, ge=1)
     autoencoder_start: Literal["centred", "plain"] = param(
         "centred", "`centred` starts at the mean profile, which `plain` has to learn.", paper="plain"
+    )
+    autoencoder_distance: Literal["decoded", "bottleneck"] = param(
+        "decoded", "Compare samples by what their bottlenecks decode to, or directly.", paper="bottleneck"
     )
 
 

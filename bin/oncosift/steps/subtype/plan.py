@@ -73,6 +73,6 @@ def _tasks(embedding: Embedding, samples: int, features: int, settings: SubtypeS
             batch.setdefault(fits[place][0], []).append(fits[place][1])
         spec = task_spec("subtype.embed", EmbedJob, settings, embedding=embedding.name, members=batch)
         batches.append({"key": f"{key}-{number}", "splits": list(batch), "spec": spec})
-    described = {"method": embedding.describe(members), "saw_survival": embedding.sees_survival}
+    described = {"method": embedding.describe(members, settings), "saw_survival": embedding.sees_survival}
     spec = task_spec("subtype.consensus", ConsensusJob, settings, embedding=embedding.name, **described)
     return {"key": key, "network": embedding.network, "batches": batches, "spec": spec}

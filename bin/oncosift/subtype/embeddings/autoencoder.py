@@ -8,10 +8,12 @@ import numpy as np
 
 from oncosift.network import load_keras
 from oncosift.settings.subtype import Training
+from oncosift.stats.components import principal_components
 from oncosift.subtype.embeddings.base import Embedding
 from oncosift.subtype.split import Split
 
 _LEARNING_RATE = 0.001
+_DECODED_COMPONENTS = 10
 
 
 class Autoencoder(Embedding):
@@ -19,10 +21,11 @@ class Autoencoder(Embedding):
     default_size = (500, 100, 500)
     network = True
 
-    def describe(self, members: int) -> str:
+    def describe(self, members: int, training: Training) -> str:
         fits = "an autoencoder" if members == 1 else f"{members} autoencoders, each from its own seed,"
+        decoded = "decoded " if training.autoencoder_distance == "decoded" else ""
         return (
-            f"Samples were clustered on the bottleneck of {fits} with {self.size_text} hidden nodes, "
+            f"Samples were clustered on the {decoded}bottleneck of {fits} with {self.size_text} hidden nodes, "
             "trained by Adam on the squared error of values scaled from 0 to 1."
         )
 
@@ -39,6 +42,7 @@ class Autoencoder(Embedding):
         output_bias = np.log((mean + 1e-6) / (1 - mean)) if centred else np.zeros_like(mean)
         model, encoder = _network(targets.shape[1], self.size)
         batch, updates = _schedule(len(targets), training)
+        to_numpy = load_keras().ops.convert_to_numpy
         embeddings = []
         for seed in seeds:
             rng = np.random.default_rng(seed)
@@ -46,7 +50,12 @@ class Autoencoder(Embedding):
             epochs = [rng.permutation(len(targets)) for _ in range(-(-batch * updates // len(targets)))]
             for rows in np.concatenate(epochs)[: batch * updates].reshape(updates, batch):
                 model.train_on_batch(inputs[rows], targets[rows])
-            embeddings.append(load_keras().ops.convert_to_numpy(encoder(inputs)))
+            if training.autoencoder_distance == "decoded":
+                # A linear bottleneck can be stretched in any direction at no cost, so only its output
+                # says how far apart two samples are.
+                embeddings.append(principal_components(to_numpy(model(inputs)), _DECODED_COMPONENTS))
+            else:
+                embeddings.append(to_numpy(encoder(inputs)))
         return embeddings
 
 

@@ -40,7 +40,7 @@ class Embedding(ABC):
         return 0
 
     @abstractmethod
-    def describe(self, members: int) -> str:
+    def describe(self, members: int, training: Training) -> str:
         """A sentence for the report's methods."""
 
     @abstractmethod

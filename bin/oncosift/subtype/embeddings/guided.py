@@ -16,7 +16,7 @@ class Guided(Embedding):
     default_size = (100,)
     sees_survival = True
 
-    def describe(self, members: int) -> str:
+    def describe(self, members: int, training: Training) -> str:
         return f"Samples were clustered on the {self.size_text} features with the highest Cox scores."
 
     def embed(self, split: Split, seeds: Sequence[int], training: Training) -> list[np.ndarray]:

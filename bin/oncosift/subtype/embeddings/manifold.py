@@ -17,7 +17,7 @@ class Umap(Embedding):
     method = "umap"
     default_size = (10,)
 
-    def describe(self, members: int) -> str:
+    def describe(self, members: int, training: Training) -> str:
         return f"Samples were clustered on {self.size_text} UMAP dimensions, from {_NEIGHBOURS} neighbours."
 
     def embed(self, split: Split, seeds: Sequence[int], training: Training) -> list[np.ndarray]:

@@ -14,7 +14,7 @@ class Pca(Embedding):
     method = "pca"
     default_size = (10,)
 
-    def describe(self, members: int) -> str:
+    def describe(self, members: int, training: Training) -> str:
         return f"Samples were clustered on the top {self.size_text} principal components of the z-scores."
 
     def embed(self, split: Split, seeds: Sequence[int], training: Training) -> list[np.ndarray]:
