@@ -28,8 +28,8 @@ def save_model(folder: Path, analysis: str, content: Mapping[str, Any], parts: M
         "oncosift": __version__,
         "parts": {name: checksum(folder / f"{name}.npz") for name in parts},
         "content": content,
-        "content_checksum": _content_checksum(content),
     }
+    header["checksum"] = _checksum_of(header)
     (folder / "model.json").write_text(json.dumps(header, indent=1), encoding="utf-8")
 
 
@@ -48,11 +48,7 @@ def read_header(folder: Path) -> dict[str, Any]:
                 f"{path}: the model has format version {header['format_version']}, newer than version "
                 f"{FORMAT_VERSION} that oncosift {__version__} reads. Upgrade oncosift."
             )
-        intact = (
-            header["analysis"] in ("repertoire", "subtype")
-            and isinstance(header["parts"], dict)
-            and header["content_checksum"] == _content_checksum(header["content"])
-        )
+        intact = header["checksum"] == _checksum_of(header)
     except (ValueError, KeyError, TypeError):
         intact = False
     if not intact:
@@ -73,8 +69,9 @@ def load_model(folder: Path) -> tuple[dict[str, Any], dict[str, Arrays]]:
     return header["content"], parts
 
 
-def _content_checksum(content: Mapping[str, Any]) -> str:
-    canonical = json.dumps(json.loads(json.dumps(content)), sort_keys=True)
+def _checksum_of(header: Mapping[str, Any]) -> str:
+    covered = [header["analysis"], header["parts"], header["content"]]
+    canonical = json.dumps(json.loads(json.dumps(covered)), sort_keys=True)
     return hashlib.sha256(canonical.encode()).hexdigest()
 
 

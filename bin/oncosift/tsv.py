@@ -15,6 +15,11 @@ def _inert(cells: pd.Series) -> pd.Series:
     return text.mask(runs, "'" + text) if runs.any() else text
 
 
+def _number(value: float) -> str:
+    """Six significant figures, but every digit of a large count that a gap in its column made a float."""
+    return f"{value:.0f}" if 1e6 <= abs(value) < 1e15 else f"{value:.6g}"
+
+
 def write_tsv(table: pd.DataFrame, path: Path, missing: str = "NA") -> None:
     """Write one header row and no index, with ``'`` before any text that a spreadsheet would run.
 
@@ -29,7 +34,7 @@ def write_tsv(table: pd.DataFrame, path: Path, missing: str = "NA") -> None:
         index=False,
         header=list(_inert(pd.Series(table.columns))),
         na_rep=missing,
-        float_format="%.6g",
+        float_format=_number,
         lineterminator="\n",
         compression={"method": "gzip", "compresslevel": 1, "mtime": 0} if path.suffix == ".gz" else None,
     )

@@ -2,6 +2,7 @@
 
 import base64
 import math
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from numbers import Integral, Real
@@ -52,7 +53,10 @@ class Page:
         """Save ``figures/<name>.svg`` and show it with a sentence on how to read it."""
         path = self.folder / "figures" / f"{name}.svg"
         path.parent.mkdir(parents=True, exist_ok=True)
-        figure.savefig(path, metadata={"Date": None}, dpi=200)
+        with warnings.catch_warnings():
+            # Text stays text, so the reader's own fonts draw what matplotlib's lack.
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+            figure.savefig(path, metadata={"Date": None}, dpi=200)
         image = base64.b64encode(path.read_bytes()).decode()
         self._add(kind="figure", image=image, title=title, reading=reading, width=figure.get_figwidth())
 

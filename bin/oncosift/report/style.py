@@ -38,6 +38,6 @@ def new_figure(
 
 
 def shorten(label: object, most: int = 28) -> str:
-    """A user's name for something, cut to fit an axis or legend."""
+    """A user's name for something, cut in the middle to fit an axis: ids often differ only at the end."""
     text = " ".join(str(label).split())
-    return text if len(text) <= most else text[: most - 1] + "…"
+    return text if len(text) <= most else text[: most - 1 - most // 3] + "…" + text[-(most // 3) :]

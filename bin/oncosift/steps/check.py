@@ -32,11 +32,12 @@ def make_plan(settings: Settings, sheet_folder: str, paths: Mapping[str, Path]) 
     plan: dict[str, Any] = {"faults": faults, "analyses": analyses, "sheet_files": []}
     if "repertoire" in analyses:
         from oncosift.inputs.samplesheet import read_samplesheet
-        from oncosift.steps.repertoire import files, plan as repertoire
+        from oncosift.steps.repertoire import files
+        from oncosift.steps.repertoire import plan as repertoire
         from oncosift.steps.repertoire.evaluate_job import EvaluateJob
 
         with faults.collect():
-            check_references(settings, paths)
+            check_references(paths)
         with faults.collect():
             sheet = read_samplesheet(paths["samplesheet"], sheet_folder, settings)
             plan["sheet_files"] = files.named_files(sheet, paths["samplesheet"].name)
@@ -68,7 +69,7 @@ def requested(settings: Settings) -> list[str]:
     return [analysis for analysis, given in inputs.items() if given]
 
 
-def check_references(settings: Settings, paths: Mapping[str, Path]) -> None:
+def check_references(paths: Mapping[str, Path]) -> None:
     if "germline" in paths:
         from oncosift.reads.germline import load_germline
 

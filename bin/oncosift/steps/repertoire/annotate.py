@@ -31,7 +31,11 @@ def run(job: AnnotateJob, key: str) -> None:
         table, summary = receptors.table, receptors.summary
 
     # After MiXCR, its one export stands for both mates.
-    sources = [*zip(job.names, files, strict=False), (job.germline, germline), (job.constant_genes, constant_genes)]
+    sources = [
+        *zip(job.names, files, strict=False),
+        (job.germline, germline),
+        (job.constant_genes, constant_genes),
+    ]
     checksums = {name: checksum(path) for name, path in sources if path}
     folder = Path(key)
     folder.mkdir()

@@ -1,0 +1,54 @@
+"""Sentences about what was understood of an input, for the terminal."""
+
+from collections.abc import Mapping
+from typing import Any
+
+Summary = Mapping[str, Any]
+
+
+def describe_receptors(summary: Summary) -> str:
+    if reads := summary["reads"]:
+        parts = [
+            "{reads_in:,} reads, {merged:,} merged, {aligned:,} aligned, {productive:,} productive".format(
+                **reads
+            )
+        ]
+    else:
+        source = f' from "{summary["count_column"]}"' if summary["count_column"] else ""
+        parts = [f"{summary['format']}, {summary['kept']:,} of {summary['rows']:,} rows kept"]
+        parts.append(f"counts are {summary['count_unit']}{source}")
+        if summary["dropped"]:
+            parts.append(
+                "dropped " + ", ".join(f"{rows:,} {why}" for why, rows in summary["dropped"].items())
+            )
+    if summary["excluded"]:
+        parts.append(f"left out: {summary['excluded'].rstrip('.')}")
+    return " ".join(["; ".join(parts) + ".", *summary["notes"]])
+
+
+def describe_cohort(summary: Summary) -> list[str]:
+    """A line for each fact in whichever of ``expression``, ``clinical`` and ``matching`` are there."""
+    lines = []
+    if matrix := summary.get("expression"):
+        lines += [
+            "Expression: {features:,} features in {samples:,} samples; {missing:.1%} missing.".format(
+                **matrix
+            ),
+            "  Format: {format} ({quantity}). Scale: {scale} {kind}. {scale_reason}".format(**matrix),
+            *(f"  {note}" for note in matrix["notes"]),
+        ]
+    if table := summary.get("clinical"):
+        unit = f"in {table['time_unit']}" if table["time_unit"] else "in an unknown unit"
+        lines += [
+            f"Clinical: {table['samples']:,} samples, {table['events']:,} events, time {unit}.",
+            "  Columns: " + ", ".join(f'{role} is "{name}"' for role, name in table["names"].items()) + ".",
+            *(f"  {note}" for note in table["notes"]),
+        ]
+        if table["arms"]:
+            lines.append("  Treatment: " + ", ".join(f"{n} {arm}" for arm, n in table["arms"].items()) + ".")
+    if matching := summary.get("matching"):
+        lines.append("In both: {matched:,} samples, {events:,} events.".format(**matching))
+        lines += [f"  {note}" for note in matching["notes"]]
+    if "shared_features" in summary:
+        lines.append(f"Features shared with the discovery cohort: {summary['shared_features']:,}.")
+    return lines

@@ -1,0 +1,76 @@
+"""``oncosift simulate``: a cohort with a known truth."""
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from oncosift import runtime
+from oncosift.commands.options import new_parser, settings_of
+from oncosift.errors import InputError, examples
+from oncosift.identity import checksum
+
+_RECORD = "simulated.json"
+
+
+def main(arguments: list[str]) -> None:
+    parser = new_parser("simulate", ["seed"])
+    parser.add_argument("analysis", choices=["repertoire", "subtype"])
+    parser.add_argument("--outdir", type=Path, required=True, dest="folder", help="Folder for the cohort.")
+    parser.add_argument("--patients", type=int, help="12 for repertoires and 300 for subtypes by default.")
+    parser.add_argument(
+        "--effect", type=float, default=1.0, help="Strength of what is planted; 0 is nothing."
+    )
+    parser.add_argument("--reads", action="store_true", help="Repertoires: write FASTQ pairs, not tables.")
+    parser.add_argument("--clones", type=int, help="Repertoires: the usual number of clones in a sample.")
+    parser.add_argument("--features", type=int, help="Subtypes: the number of proteins, 2,058 by default.")
+    options = parser.parse_args(arguments)
+    seed = settings_of(options).seed
+    for name in ("patients", "clones", "features"):
+        if getattr(options, name) is not None and getattr(options, name) < 1:
+            parser.error(f"--{name} must be at least 1")
+    if not 0 <= options.effect < float("inf"):
+        parser.error("--effect must be 0 or more")
+    own = ("reads", "clones") if options.analysis == "repertoire" else ("features",)
+    extra: dict[str, Any] = {
+        name: value for name in ("reads", "clones", "features") if (value := getattr(options, name))
+    }
+    for name in sorted(set(extra) - set(own)):
+        parser.error(f"--{name} does not apply to {options.analysis}")
+
+    runtime.prepare()
+    options.folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=options.folder) as scratch:
+        if options.analysis == "repertoire":
+            from oncosift.simulate.repertoire import simulate_repertoire
+
+            simulate_repertoire(Path(scratch), options.patients or 12, options.effect, seed, **extra)
+            inputs = f"--samplesheet {options.folder / 'samplesheet.csv'}"
+        else:
+            from oncosift.simulate.subtype import simulate_subtype
+
+            simulate_subtype(Path(scratch), options.patients or 300, options.effect, seed, **extra)
+            inputs = f"--expression {options.folder / 'expression.tsv'} --clinical {options.folder / 'clinical.csv'} --time_unit months"
+        _deliver(Path(scratch), options.folder)
+    print(f"Analyse it with: oncosift run {inputs}")
+
+
+def _deliver(scratch: Path, folder: Path) -> None:
+    """Move the files into place. Only the untouched files of an earlier simulation may be overwritten."""
+    record = folder / _RECORD
+    earlier = json.loads(record.read_bytes()) if record.is_file() else {}
+    fresh = {
+        str(path.relative_to(scratch)): checksum(path)
+        for path in sorted(scratch.rglob("*"))
+        if path.is_file()
+    }
+    if clashes := [
+        name for name in fresh if (folder / name).exists() and checksum(folder / name) != earlier.get(name)
+    ]:
+        raise InputError(
+            f"{folder} holds {examples(clashes)}, which would be overwritten. Choose another --outdir."
+        )
+    for name in fresh:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (scratch / name).replace(folder / name)
+    record.write_text(json.dumps(earlier | fresh, indent=1), encoding="utf-8")
