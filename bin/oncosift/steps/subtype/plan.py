@@ -21,6 +21,7 @@ from oncosift.subtype.study import Study, read_study
 
 _FEWEST_SAMPLES = 20
 _SAMPLES_A_CLUSTER = 4
+_FEWEST_EVENTS = 5
 _TASK_WORK = 1e12  # multiplications: several times the cost of importing Keras
 
 
@@ -33,6 +34,7 @@ def plan(settings: SubtypeSettings, paths: Mapping[str, Path]) -> tuple[dict[str
         study = read_study(settings, paths)
         _check_size(study, settings)
     faults.raise_any()
+    embeddings = _possible(embeddings, study, settings)
     names = [embedding.name for embedding in embeddings]
     samples, features = study.discovery.expression.values.shape
     features = min(features, settings.max_features or features)
@@ -58,6 +60,20 @@ def _check_size(study: Study, settings: SubtypeSettings) -> None:
             f"--expression: the discovery set has {samples} samples, and looking for up to {k} subtypes "
             f"takes at least {needed}. {remedy}"
         )
+
+
+def _possible(embeddings: list[Embedding], study: Study, settings: SubtypeSettings) -> list[Embedding]:
+    """With too few events, an embedding that needs them is a fault, unless it was only a default."""
+    events = int(study.discovery.clinical.outcome["event"].sum())
+    if events >= _FEWEST_EVENTS:
+        return embeddings
+    for embedding in embeddings if settings.compare else embeddings[:1]:
+        if embedding.sees_survival:
+            raise InputError(
+                f"The {embedding.name} embedding needs {_FEWEST_EVENTS} events, and the discovery set "
+                f"has {events}. Choose another with --embedding or --compare."
+            )
+    return [embedding for embedding in embeddings if not embedding.sees_survival]
 
 
 def _tasks(embedding: Embedding, samples: int, features: int, settings: SubtypeSettings) -> dict[str, Any]:

@@ -25,8 +25,8 @@ class Autoencoder(Embedding):
         fits = "an autoencoder" if members == 1 else f"{members} autoencoders, each from its own seed,"
         decoded = "decoded " if training.autoencoder_distance == "decoded" else ""
         return (
-            f"Samples were clustered on the {decoded}bottleneck of {fits} with {self.size_text} hidden nodes, "
-            "trained by Adam on the squared error of values scaled from 0 to 1."
+            f"Samples were clustered on the {decoded}bottleneck of {fits} with {self.size_text} hidden "
+            "nodes, trained by Adam on the squared error of values scaled from 0 to 1."
         )
 
     def work(self, samples: int, features: int, training: Training) -> float:
