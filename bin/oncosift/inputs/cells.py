@@ -58,7 +58,7 @@ def map_distinct(
 
 def plain_numbers(cells: pa.Array, points_may_group: bool) -> np.ndarray | None:
     """The quick way: floats if every cell is a number as programs write it or a usual gap, or else None."""
-    if points_may_group and pc.any(pc.match_substring(cells, ".")).as_py():
+    if points_may_group and matches(cells, r"\.\d{3}$").any():
         return None
     try:
         return _finite(only(cells, ~mask(pc.is_in(cells, _USUAL_GAPS))))

@@ -109,7 +109,7 @@ def _oriented(matrix: Matrix, name: str, samples: Collection[str], features: set
     if not is_turned:
         return matrix
     if matrix.left_out and len(matrix.columns) < _FEWEST_FEATURES:
-        columns = examples(matrix.left_out + matrix.columns, 8)
+        columns = examples(filter(None, matrix.left_out + matrix.columns), 8)
         raise no_expression(name, f"its rows are samples, which {columns} describe")
     notes = [*matrix.notes, "The rows are read as samples, and the columns as features."]
     return replace(

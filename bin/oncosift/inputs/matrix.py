@@ -131,6 +131,8 @@ def _wide(table: Table, form: ExpressionFormat, is_sample: Callable[[str], bool]
             for at, name in named.items()
             if at not in (ids, symbols) and (is_sample(name) or not _describes(table.keys[at], form))
         }
+        if ids and matches(columns[0], r"^\d+$").all() and not is_sample(table.header[0]):
+            named.pop(0, None)
     rows = [clean(cell) for cell in columns[ids].to_pylist()]
     values, samples = _values(table, columns, list(named), lines, bool(form.quantities))
     _name_blank_rows(table, columns, rows)
@@ -178,7 +180,8 @@ def _check_header(table: Table, is_sample: Callable[[str], bool]) -> None:
 def _id_column(table: Table, columns: dict[int, pa.Array]) -> int:
     """The first column, unless it only numbers the rows or holds measurements."""
     first = columns[0].to_pylist()
-    if len(columns) > 2 and first in ([str(n) for n in range(start, start + len(first))] for start in (0, 1)):
+    counts = first in ([str(n) for n in range(start, start + len(first))] for start in (0, 1))
+    if len(columns) > 2 and (counts or (not table.header[0] and all(map(str.isdecimal, first)))):
         is_text = not matches(columns[1], r"^([-+\d.,eE]*|NA|NaN)$").all()
         headings = (formats.FEATURE_HEADING, formats.SAMPLE_HEADING)
         is_headed = table.keys[1].isalpha() and any(heading.fullmatch(table.keys[1]) for heading in headings)

@@ -66,7 +66,10 @@ def sum_repeats(blocks: Iterable[pa.Table]) -> list[pa.Table]:
     summed = []
     while parts:
         if pieces := parts.pop(0):
-            summed.append(_summed(pa.concat_tables(pieces).combine_chunks()))
+            whole = pa.concat_tables(pieces).combine_chunks()
+            pieces.clear()
+            summed.append(_summed(whole))
+            pa.default_memory_pool().release_unused()
     return summed
 
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
-from urllib.parse import quote, unquote, urljoin, urlsplit
+from urllib.parse import quote, unquote, urljoin
 
 from oncosift.errors import Faults, InputError, examples
 from oncosift.inputs.selection import selected
@@ -22,6 +22,7 @@ _HEADINGS = {
     "sample": ("sample", "sample_id", "sample_name"),
 }
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+]+://")
+_LOCAL = re.compile(r"^file:(//(localhost)?)?(?=/)")
 _TUMOUR = re.compile(r"tumor|cancer|carcinoma|malignan|^t$")
 _NOT_TUMOUR = re.compile(r"\b(non|no|not|para|peri|pre)|adjacent|normal|drain|free|distant|benign")
 
@@ -131,7 +132,7 @@ def _sheet_row(row: Row, columns: dict[str, int], base: str) -> SheetRow:
 
 
 def _resolve(name: str, base: str) -> str:
-    name, base = (unquote(urlsplit(p).path) if p.startswith("file:/") else p for p in (name, base))
+    name, base = (unquote(_LOCAL.sub("", p)) if _LOCAL.match(p) else p for p in (name, base))
     if _URL.match(name):
         return name
     name = name.replace("\\", "/")

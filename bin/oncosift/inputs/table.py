@@ -224,14 +224,14 @@ def _separator(lines: list[str]) -> str:
     """The separator that gives the most lines one width. A decimal comma never splits the header too."""
     if 2 * sum("\t" in line for line in lines) >= len(lines):
         return "\t"
-    bare = [re.sub(r'"[^"]*"', "", line).strip() for line in lines]
+    bare = [re.sub(r'"[^"]*"', "x", line).strip() for line in lines]
 
     def agreement(separator: str) -> int:
         return max(Counter(filter(None, (line.count(separator) for line in bare))).values(), default=0)
 
     best = max("\t;,|", key=agreement)
-    is_spaced = all(line.lstrip().startswith('"') for line in lines) or not agreement(best)
-    return " " if is_spaced and agreement(" ") > agreement(best) else best
+    is_spaced = all(" " in line for line in bare) and agreement(" ") >= len(bare) - 1
+    return " " if is_spaced and 2 * agreement(best) < len(bare) else best
 
 
 def _workbook_sheets(path: Path, name: str) -> Iterator[tuple[Table, list[Row]]]:
