@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +13,8 @@ import pandas as pd
 ROOT = Path(__file__).parents[1]
 ONCOSIFT = str(Path(sys.executable).with_name("oncosift"))
 # conftest.py sets these for the test process; a user's shell has none of them.
-SHELL = {name: value for name, value in os.environ.items() if not name.endswith("_THREADS")}
+_PREPARED = ("_THREADS", "NUMBA_CACHE_DIR", "MPLCONFIGDIR", "KERAS_HOME")
+SHELL = {name: value for name, value in os.environ.items() if not name.endswith(_PREPARED)}
 QUICK = ("--models", "vj,length,shm", "--permutations", "1000")
 
 
@@ -100,3 +102,14 @@ def commit_project(target):
     ):
         assert call(*git, *command, cwd=source).returncode == 0
     return target / "bare.git"
+
+
+def install(folder, requirement):
+    """Install oncosift in a new environment that borrows this one's libraries, and return its command."""
+    assert call(sys.executable, "-m", "venv", "--without-pip", folder).returncode == 0
+    (site,) = folder.glob("lib/*/site-packages")
+    (site / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    options = ("--no-deps", "--no-build-isolation", "--ignore-installed")
+    done = call(folder / "bin" / "python", "-m", "pip", "install", *options, requirement)
+    assert done.returncode == 0, done.stdout
+    return folder / "bin" / "oncosift"

@@ -55,5 +55,11 @@ workflow REPERTOIRE {
     REPORT(EVALUATE.out.evaluation.combine(plan.map { p -> p.report }))
 
     emit:
+    receptors = ANNOTATE.out.receptors
+    clones = CLONES.out.patient
+    cohort = COHORT.out.cohort
+    tuned = TUNE.out.tuned
+    scores = FOLD.out.fold
+    evaluation = EVALUATE.out.evaluation
     results = REPORT.out.results
 }

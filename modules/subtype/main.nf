@@ -39,5 +39,12 @@ workflow SUBTYPE {
     REPORT(ASSESS.out.assessment.combine(plan.map { p -> p.report }))
 
     emit:
+    prepared = PREPARE.out.prepared
+    matrices = PREPARE.out.splits
+    scaling = PREPARE.out.scaling
+    embedded = EMBED.out.points
+    subtypes = CONSENSUS.out.clusters
+    classified = CLASSIFY.out.classified
+    assessment = ASSESS.out.assessment
     results = REPORT.out.results
 }

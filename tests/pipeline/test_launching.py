@@ -6,7 +6,6 @@ import os
 import signal
 import subprocess
 import sys
-import sysconfig
 import threading
 import time
 from pathlib import Path
@@ -14,22 +13,11 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from engines import strict_launcher, write_launcher
-from runs import ONCOSIFT, QUICK, ROOT, SHELL, call, commit_project, copy_project, run
+from runs import ONCOSIFT, QUICK, ROOT, SHELL, call, commit_project, copy_project, install, run
 
 from oncosift import engine
 
 pytestmark = pytest.mark.xdist_group("reference")
-
-
-def install(folder, requirement):
-    """Install oncosift in a new environment that borrows this one's libraries, and return its command."""
-    assert call(sys.executable, "-m", "venv", "--without-pip", folder).returncode == 0
-    (site,) = folder.glob("lib/*/site-packages")
-    (site / "libraries.pth").write_text(sysconfig.get_path("purelib"))
-    options = ("--no-deps", "--no-build-isolation", "--ignore-installed")
-    done = call(folder / "bin" / "python", "-m", "pip", "install", *options, requirement)
-    assert done.returncode == 0, done.stdout
-    return folder / "bin" / "oncosift"
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])

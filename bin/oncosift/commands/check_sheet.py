@@ -63,7 +63,7 @@ def _read(row: SheetRow, settings: Settings, paths: Mapping[str, Path]) -> Recep
     """A whole clone table, or the start of a file of reads."""
     files = [Path(uri) for uri in row.files]
     references = paths.get("germline"), paths.get("constant_genes")
-    if not all([is_reads(file, name) for file, name in zip(files, row.names, strict=True)]):
+    if not all(map(is_reads, files, row.names)):
         return read_receptors(files, settings.locus, *references, runtime.cores(), name=row.names[0])
     from oncosift.reads.files import copy_first_reads
 

@@ -1,6 +1,7 @@
 """``oncosift simulate``: a cohort with a known truth."""
 
 import json
+import shlex
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,7 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("--clones", type=int, help="Repertoires: the usual number of clones in a sample.")
     parser.add_argument("--features", type=int, help="Subtypes: the number of proteins, 2,058 by default.")
     options = parser.parse_args(arguments)
-    seed = settings_of(options).seed
+    seed, folder = settings_of(options).seed, options.folder
     for name in ("patients", "clones", "features"):
         if getattr(options, name) is not None and getattr(options, name) < 1:
             parser.error(f"--{name} must be at least 1")
@@ -39,20 +40,21 @@ def main(arguments: list[str]) -> None:
         parser.error(f"--{name} does not apply to {options.analysis}")
 
     runtime.prepare()
-    options.folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=options.folder) as scratch:
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
         if options.analysis == "repertoire":
             from oncosift.simulate.repertoire import simulate_repertoire
 
             simulate_repertoire(Path(scratch), options.patients or 12, options.effect, seed, **extra)
-            inputs = f"--samplesheet {options.folder / 'samplesheet.csv'}"
+            inputs = ["--samplesheet", folder / "samplesheet.csv"]
         else:
             from oncosift.simulate.subtype import simulate_subtype
 
             simulate_subtype(Path(scratch), options.patients or 300, options.effect, seed, **extra)
-            inputs = f"--expression {options.folder / 'expression.tsv'} --clinical {options.folder / 'clinical.csv'} --time_unit months"
-        _deliver(Path(scratch), options.folder)
-    print(f"Analyse it with: oncosift run {inputs}")
+            inputs = ["--expression", folder / "expression.tsv", "--clinical", folder / "clinical.csv"]
+            inputs += ["--time_unit", "months"]
+        _deliver(Path(scratch), folder)
+    print(f"Analyse it with: oncosift run {shlex.join(map(str, inputs))}")
 
 
 def _deliver(scratch: Path, folder: Path) -> None:

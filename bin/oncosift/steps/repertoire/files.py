@@ -26,7 +26,7 @@ def named_files(sheet: SampleSheet, sheet_name: str) -> list[dict[str, str]]:
 
 
 def file_tasks(sheet: SampleSheet, settings: Settings) -> list[dict[str, Any]]:
-    """One task a row. It knows neither patient nor tissue, so relabelling a file does not annotate it again."""
+    """One task a row. It knows neither patient nor tissue, so a relabelled file is not read again."""
     return [
         {
             "key": task_key(PurePosixPath(row.names[0]).name, *row.names),
