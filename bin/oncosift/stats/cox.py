@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc
+from scipy.special import chdtrc, fdtrc
 
 from oncosift.stats.cox_screen import RiskSets
 from oncosift.stats.survival import Survival
@@ -71,12 +71,18 @@ class CoxModel:
         hazard = jumps[self._survival.time[rows][risk_sets.events] <= time].sum()
         return np.exp(-hazard * np.exp(self.risk(terms)))
 
-    def test_adding(self, terms: np.ndarray) -> ScoreTest:
-        """The score test of whether further terms improve this model."""
+    def test_adding(self, terms: np.ndarray, variance_factor: float = 1.0) -> ScoreTest:
+        """The score test of whether further terms improve this model.
+
+        The statistic is referred to F, with the events that are left over as its denominator's degrees of
+        freedom. Chi-square, its limit, gave 8% false positives with 60 events in five strata.
+        """
         centre, scale = _centre_and_scale(terms)
         weights = np.append(self._weights, np.zeros(terms.shape[1]))
         found = self._derivatives(np.hstack([self._x, (terms - centre) / scale]), weights)
-        return _score_test(found.score.sum(axis=-1), found.information.sum(axis=-1), len(self._weights))
+        chi2, df = _score(found.score.sum(axis=-1), found.information.sum(axis=-1), len(self._weights))
+        left_over = max(1, self._survival.events - len(self._weights) - df - len(self._risk_sets))
+        return ScoreTest(chi2, df, float(fdtrc(df, left_over, chi2 / variance_factor / max(df, 1))))
 
     def test_proportional_hazards(self, columns: np.ndarray) -> ScoreTest:
         """Whether some terms' effects change with the rank of time (Grambsch and Therneau 1994)."""
@@ -87,7 +93,8 @@ class CoxModel:
         cross = (information @ trend)[columns]
         changing = (information @ trend**2)[np.ix_(columns, columns)]
         joint = np.block([[information.sum(axis=-1), cross.T], [cross, changing]])
-        return _score_test(np.append(score.sum(axis=-1), score[columns] @ trend), joint, len(self._weights))
+        chi2, df = _score(np.append(score.sum(axis=-1), score[columns] @ trend), joint, len(self._weights))
+        return ScoreTest(chi2, df, float(chdtrc(df, chi2)))
 
     def _maximise(self, current: _Derivatives) -> tuple[np.ndarray, np.ndarray]:
         """Newton's method until the likelihood is flat. The step left over is large only towards infinity."""
@@ -138,10 +145,9 @@ def _inverse(information: np.ndarray, smallest: float = _NO_INFORMATION) -> tupl
     return directions[:, kept] / sizes[kept] @ directions[:, kept].T, int(kept.sum())
 
 
-def _score_test(score: np.ndarray, information: np.ndarray, fitted: int) -> ScoreTest:
-    """Test the terms that follow the first ``fitted``, allowing for the estimation of those."""
+def _score(score: np.ndarray, information: np.ndarray, fitted: int) -> tuple[float, int]:
+    """The statistic and degrees of freedom of the terms after the first ``fitted``, given those."""
     projection = information[fitted:, :fitted] @ _inverse(information[:fitted, :fitted])[0]
     efficient = score[fitted:] - projection @ score[:fitted]
     inverse, df = _inverse(information[fitted:, fitted:] - projection @ information[:fitted, fitted:])
-    chi2 = float(efficient @ inverse @ efficient) if df else np.nan
-    return ScoreTest(chi2, df, float(chdtrc(df, chi2)))
+    return float(efficient @ inverse @ efficient) if df else np.nan, df

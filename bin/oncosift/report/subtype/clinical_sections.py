@@ -81,16 +81,18 @@ def prognosis(page: Page, assessed: Assessed, least_events: int) -> None:
             "survival",
             kaplan_meier_grid(panels, clock(assessed)),
             "Survival by subtype",
-            "A higher curve is a better outcome; ticks are censored patients, and any band is a 95% interval. "
-            "S1 is by definition the best in discovery. A held-out patient was called by an analysis that was "
-            "repeated without them, so those curves show what to expect in new patients.",
+            "A higher curve is a better outcome; ticks are censored patients, a band is a 95% interval, "
+            "and a dotted line is the horizon. S1 is by definition the best in discovery. A held-out "
+            "patient was called by an analysis that was repeated without them, so those curves show what "
+            "to expect in new patients.",
         )
     headings = {"set": "Set", "n": "Patients", "events": "Events", "median_follow_up": "Median follow-up"}
     headings["median_follow_up"] += f" ({summary['time_unit']})" if summary["time_unit"] else ""
     page.table(
         tables.readable(_frame(tests), headings | {"c_index": "C-index", "p_value": "p", "reason": "Note"}),
-        "Tests of prognosis. The C-index is the chance that, of two patients, the one in the worse subtype has "
-        "the event first; 0.5 is chance. In discovery it is optimistic, because survival ordered the subtypes.",
+        "Tests of prognosis. The C-index is the chance that, of two patients, the one in the worse subtype "
+        "has the event first; 0.5 is chance. In discovery it is optimistic, because survival ordered the "
+        "subtypes.",
     )
     page.table(
         tables.survival(assessed.survival, horizon_name(assessed), summary["time_unit"]),
@@ -148,8 +150,9 @@ def added_value(page: Page, assessed: Assessed, covariates: Sequence[str]) -> No
     }
     page.table(
         tables.readable(_frame(tests), headings),
-        f"Cox models of {listed(covariates)}, with and without the subtype. A small first p-value says that the "
-        "subtype adds information; a small proportional-hazards p-value, that a ratio changes over time.",
+        f"Cox models of {listed(covariates)}, with and without the subtype. A small first p-value says that "
+        "the subtype adds information; a small proportional-hazards p-value, that a ratio changes over "
+        "time.",
     )
     alone, together = assessed.summary["heldout_c_index"].values()
     if pd.notna(alone):
@@ -174,9 +177,9 @@ def treatment(page: Page, assessed: Assessed, least_events: int) -> None:
         return
     _warn_of_few_events(page, findings, least_events)
     page.text(
-        "Doctors choose whom to treat, so the arms can differ for reasons other than treatment. A small p-value "
-        "in one subtype and a large one in another does not show that they respond differently: the "
-        "interaction test does."
+        "Doctors choose whom to treat, so the arms can differ for reasons other than treatment. A small "
+        "p-value in one subtype and a large one in another does not show that they respond differently: "
+        "the interaction test does."
     )
     _tell_of_gaps(page, findings)
     groups = {}
@@ -192,8 +195,8 @@ def treatment(page: Page, assessed: Assessed, least_events: int) -> None:
             "treatment_hazard_ratios",
             forest(groups, "Hazard ratio, treated against untreated (95% CI)"),
             "Treatment in each subtype",
-            "To the left of 1, treated patients survive longer. An interval that crosses 1 is compatible with "
-            "no difference.",
+            "To the left of 1, treated patients survive longer. An interval that crosses 1 is compatible "
+            "with no difference.",
         )
     adjusted = effects["adjusted_for"].notna().any()
     page.table(
@@ -210,7 +213,8 @@ def treatment(page: Page, assessed: Assessed, least_events: int) -> None:
     }
     page.table(
         tables.readable(assessed.balance, headings),
-        "Balance between the arms: means or shares. A standardised difference beyond 0.1 either way is imbalance",
+        "Balance between the arms: means or shares. A standardised difference beyond 0.1 either way is "
+        "imbalance",
         folded=True,
     )
 

@@ -12,6 +12,7 @@ from oncosift.report.style import BLACK, BLUE, GREY, PALETTE, SEQUENTIAL, new_fi
 from oncosift.report.subtype.look import add_key, draw_subtype_strip, panel_grid, subtype_colours
 
 _DENSE = 500
+_SITE_COLOURS = (*PALETTE[2:], *PALETTE[:2])  # the first two mean S1 and S2 everywhere else
 
 
 def detection(samples: pd.DataFrame) -> Figure:
@@ -20,7 +21,7 @@ def detection(samples: pd.DataFrame) -> Figure:
     for row, counts in enumerate(sites.values()):
         offsets = np.linspace(-0.3, 0.3, len(counts))
         axes.scatter(
-            counts, row + offsets, 7, PALETTE[row], alpha=0.6, lw=0, rasterized=len(samples) > _DENSE
+            counts, row + offsets, 7, _SITE_COLOURS[row], alpha=0.6, lw=0, rasterized=len(samples) > _DENSE
         )
         axes.vlines(counts.median(), row - 0.4, row + 0.4, color=BLACK, linewidth=1.5)
     axes.set_yticks(range(len(sites)), [f"{shorten(site)} (n = {len(own):,})" for site, own in sites.items()])
@@ -34,7 +35,7 @@ def components(samples: pd.DataFrame, titles: Mapping[str, str], shares: Sequenc
     size = np.clip(2500 / len(samples), 3, 16)
     for axes, (column, title) in zip(panels, titles.items(), strict=True):
         names = sorted(samples[column].unique())
-        colours = subtype_colours(k) if column == "subtype" else dict(zip(names, PALETTE, strict=False))
+        colours = subtype_colours(k) if column == "subtype" else dict(zip(names, _SITE_COLOURS, strict=False))
         dense = len(samples) > _DENSE
         axes.scatter(
             samples["pc1"], samples["pc2"], size, samples[column].map(colours), lw=0, rasterized=dense

@@ -39,8 +39,8 @@ def quality(page: Page, assessed: Assessed) -> None:
             "detection",
             cluster_figures.detection(samples),
             "Features detected in each sample",
-            "Each point is a sample, and the bar is the median. A site or sample far from the others may have a "
-            "technical fault.",
+            "Each point is a sample, and the bar is the median. A site or sample far from the others may "
+            "have a technical fault.",
         )
     else:
         page.text("Within each set, the same number of features was measured in every sample.")
@@ -71,7 +71,7 @@ def quality(page: Page, assessed: Assessed) -> None:
 def inputs(page: Page, assessed: Assessed) -> None:
     page.section("What was read")
     read = assessed.context["inputs"]
-    cohorts = {"Cohort": read}
+    cohorts = {"The cohort": read}
     if "validation" in read:
         cohorts = {"Discovery cohort": read, "Validation cohort": read["validation"]}
     facts = pd.DataFrame({title: dict(_facts(cohort)) for title, cohort in cohorts.items()}, dtype=object)
@@ -80,10 +80,8 @@ def inputs(page: Page, assessed: Assessed) -> None:
         "How the files were understood. Check this first if a result surprises.",
     )
     for title, cohort in cohorts.items():
-        if notes := [
-            note for part in ("expression", "clinical", "matching") for note in cohort[part]["notes"]
-        ]:
-            page.text(f"{title}: " * (len(cohorts) > 1) + " ".join(notes))
+        notes = [note for part in ("expression", "clinical", "matching") for note in cohort[part]["notes"]]
+        page.text(" ".join([f"{title}.", cohort["expression"]["scale_reason"], *notes]))
     if assessed.context["notes"]:
         page.text(" ".join(assessed.context["notes"]))
 
@@ -96,7 +94,7 @@ def _facts(cohort: dict[str, Any]) -> Iterator[tuple[str, object]]:
     yield "Features", expression["features"]
     yield "Samples in the matrix", expression["samples"]
     yield "Values missing", f"{expression['missing']:.1%}"
-    yield "Scale", f"{expression['scale']} ({expression['scale_reason']})"
+    yield "Scale", expression["scale"]
     yield "Rows of the clinical table", clinical["samples"]
     yield "Samples in both", matching["matched"]
     yield "Events among those", matching["events"]

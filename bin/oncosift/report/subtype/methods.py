@@ -28,20 +28,21 @@ def _subtypes(assessed: Assessed, given: Parameters) -> Iterator[str]:
         yield f"Only samples with {given['subset']} were included."
     batches = f", as was each level of {context['batch_column']}" if context["batch_column"] else ""
     yield (
-        f"Values were put on a log2 scale, each sample was centred{batches}, and any gaps were imputed. Of the "
-        f"{context['features']:,} features detected in at least {100 * given['min_detected']:g}% of discovery samples, "
-        f"{context['clustered_features']:,} were used to find subtypes."
+        f"Values were put on a log2 scale, each sample was centred{batches}, and any gaps were imputed. Of "
+        f"the {context['features']:,} features detected in at least {100 * given['min_detected']:g}% of "
+        f"discovery samples, {context['clustered_features']:,} were used to find subtypes."
     )
     yield context["method"]
     cut = "k-means on its rows" if given["final_labels"] == "kmeans" else "average linkage"
     yield (
-        f"Consensus k-means clustering drew {given['resamples']:,} resamples of {100 * given['resample_share']:g}% "
-        f"of the samples for k = {tried.min()} to {tried.max()}, and the consensus matrix was cut by {cut}."
+        f"Consensus k-means clustering drew {given['resamples']:,} resamples of "
+        f"{100 * given['resample_share']:g}% of the samples for k = {tried.min()} to {tried.max()}, and the "
+        f"consensus matrix was cut by {cut}."
     )
     yield context["k_reason"]
     yield (
-        "The presence of clusters was tested by comparing the k-means fit on the leading principal components "
-        f"with that of {given['structure_draws']:,} Gaussian draws of the same variances."
+        "The presence of clusters was tested by comparing the k-means fit on the leading principal "
+        f"components with that of {given['structure_draws']:,} Gaussian draws of the same variances."
     )
 
 
@@ -53,34 +54,40 @@ def _classifier(assessed: Assessed, given: Parameters) -> Iterator[str]:
     )
     kinds = listed(CLASSIFIER_NAMES[name] for name in assessed.classifiers["classifier"])
     yield (
-        f"Classifiers ({kinds}) were trained on the z-scores of {len(assessed.markers)} markers {rule}, tuned by "
-        f"grid search with cross-validation in up to {given['cv_folds']} folds, and tested on the "
+        f"Classifiers ({kinds}) were trained on the z-scores of {len(assessed.markers)} markers {rule}, "
+        f"tuned by grid search with cross-validation in up to {given['cv_folds']} folds, and tested on the "
         f"{100 * given['test_share']:g}% of discovery samples set aside for that."
     )
     if kind := assessed.context["validation_kind"]:
         which = f"the samples with {given['validation']}" if kind == "split" else "a second cohort"
-        yield f"The {CLASSIFIER_NAMES[assessed.summary['classifier']]} then assigned subtypes to {which}, for validation."
+        yield (
+            f"The {CLASSIFIER_NAMES[assessed.summary['classifier']]} then assigned subtypes to {which}, for "
+            "validation."
+        )
 
 
 def _clinical(assessed: Assessed, given: Parameters) -> Iterator[str]:
     yield (
-        "Survival was estimated by the Kaplan-Meier method, with log-log intervals, and compared by the log-rank "
-        f"test. For held-out prognosis the analysis was repeated in {given['heldout_folds']} folds; the pooled "
-        "calls were tested by a one-sided log-rank trend test, with its variance doubled because folds share "
-        "patients. Hazard ratios come from Cox models with Efron's rule for ties."
+        "Survival was estimated by the Kaplan-Meier method, with log-log intervals, and compared by the "
+        f"log-rank test. For held-out prognosis the analysis was repeated in {given['heldout_folds']} "
+        "folds; the pooled calls were tested by a one-sided log-rank trend test, with its variance doubled "
+        "because folds share patients. Hazard ratios come from Cox models with Efron's rule for ties."
     )
     if assessed.context["saw_survival"]:
-        yield "As survival guided the embedding, held-out calls replaced the clusters in all survival analyses."
+        yield (
+            "As survival guided the embedding, held-out calls replaced the clusters in all survival analyses."
+        )
     if given["covariates"]:
         yield (
-            f"The subtype's value beyond {listed(given['covariates'])} was assessed by a score test in patients "
-            "with complete covariates, and proportional hazards by Grambsch and Therneau's test."
+            f"The subtype's value beyond {listed(given['covariates'])} was assessed by a score test in "
+            "patients with complete covariates, and proportional hazards by Grambsch and Therneau's test."
         )
     if len(assessed.treatment):
         adjusted = listed(given["covariates"]) if assessed.treatment["adjusted_for"].count() else None
         yield (
             "Treatment effects and the score test of their interaction with subtype come from a Cox model "
-            f"stratified by subtype, {f'adjusted for {adjusted} where usable' if adjusted else 'without adjustment'}."
+            "stratified by subtype, "
+            f"{f'adjusted for {adjusted} where usable' if adjusted else 'without adjustment'}."
         )
 
 
@@ -91,6 +98,7 @@ def _biology(assessed: Assessed, given: Parameters) -> Iterator[str]:
     )
     if len(assessed.enrichment):
         yield (
-            f"Gene sets with {given['min_gene_set']} to {given['max_gene_set']} measured members were tested for "
-            "over-representation by the hypergeometric test, with the measured genes as background."
+            f"Gene sets with {given['min_gene_set']} to {given['max_gene_set']} measured members were "
+            "tested for over-representation by the hypergeometric test, with the measured genes as "
+            "background."
         )

@@ -14,6 +14,7 @@ from oncosift.subtype.assessment.record import Assessed
 from oncosift.subtype.assessment.wording import CLASSIFIER_NAMES, counted, display_names, p_text
 
 _LISTED = 20
+_FEWEST_HEAT_ROWS = 10
 _PATHWAYS_EACH = 8
 _MAP_READING = (
     "Each cell is a pair of samples, and is dark if they fall together in most resamples. Solid blocks on "
@@ -26,8 +27,9 @@ def clusters(page: Page, assessed: Assessed) -> None:
     summary = assessed.summary
     scores = assessed.clustering[assessed.clustering["embedding"] == summary["embedding"]]
     page.text(
-        f"{assessed.context['k_reason']} Stable clusters can come from data that have none, so the samples were "
-        f"also compared with cluster-free draws ({p_text(summary['structure_p'])}; small means clustered)."
+        f"{assessed.context['k_reason']} Stable clusters can come from data that have none, so the samples "
+        f"were also compared with cluster-free draws ({p_text(summary['structure_p'])}; small means "
+        "clustered)."
     )
     maps = assessed.map_labels.drop_duplicates("map")
     titles = {
@@ -40,15 +42,15 @@ def clusters(page: Page, assessed: Assessed) -> None:
         "choice_of_k",
         cluster_figures.choice_of_k(assessed.cdf, scores),
         "Choosing the number of subtypes",
-        "A curve that is flat in the middle, few ambiguous pairs and a high silhouette all mean stable clusters. "
-        "The black point is the k that was used.",
+        "A curve that is flat in the middle, few ambiguous pairs and a high silhouette all mean stable "
+        "clusters. The black point is the k that was used.",
     )
     page.figure(
         "silhouettes",
         cluster_figures.silhouettes(assessed.members, summary["k"]),
         "How firmly each sample belongs",
-        "Each sample is a bar. A silhouette near 1 is deep inside its subtype, and one near 0 is between two. "
-        "Confidence is the probability given in assignments.tsv.",
+        "Each sample is a bar. A silhouette near 1 is deep inside its subtype, and one near 0 is between "
+        "two. Confidence is the probability given in assignments.tsv.",
     )
     headings = {"k": "k", "chosen": "Used", "pac": "Ambiguous pairs (PAC)", "delta_area": "Delta area"}
     headings |= {
@@ -69,11 +71,10 @@ def classifier(page: Page, assessed: Assessed) -> None:
     }
     page.text(
         f"New patients are called by a {CLASSIFIER_NAMES[summary['classifier']]} on "
-        f"{counted(len(assessed.markers), 'marker')}, chosen {how[summary['classifier_chosen_on']]}. An AUC says "
-        "how well a classifier reproduces the subtypes, not how well it predicts survival."
+        f"{counted(len(assessed.markers), 'marker')}, chosen {how[summary['classifier_chosen_on']]}. An AUC "
+        "says how well a classifier reproduces the subtypes, not how well it predicts survival."
     )
-    for note in assessed.context["classifier_notes"]:
-        page.note(note)
+    page.text(" ".join(assessed.context["classifier_notes"]))
     if len(assessed.roc):
         averaged = " Each curve is the mean of every subtype against the rest." * (summary["k"] > 2)
         reading = f"The closer to the top left corner, the better; the diagonal is chance.{averaged}"
@@ -87,13 +88,16 @@ def classifier(page: Page, assessed: Assessed) -> None:
         "test_auc": "Test AUC",
     }
     headings |= {"validation_logrank_p": "Validation log-rank p", "validation_c_index": "Validation C-index"}
-    page.table(tables.readable(scores, headings | {"settings": "Settings"}), "The classifiers.")
+    page.table(
+        tables.readable(scores, headings | {"settings": "Settings"}), "Each classifier at its best settings."
+    )
     markers = assessed.heat[assessed.heat["kind"] == "markers"]
     page.figure(
         "markers",
         feature_figures.heat_map(markers, assessed.heat_labels, summary["k"], named=True),
         "The markers" if len(markers) == len(assessed.markers) else f"The {len(markers)} strongest markers",
-        "Each row is a marker and each column a patient, red where the level is high and blue where it is low.",
+        "Each row is a marker and each column a patient, red where the level is high and blue where it is "
+        "low.",
     )
     others = {
         name: CLASSIFIER_NAMES[name].capitalize() for name in scores.loc[~scores["chosen"], "classifier"]
@@ -116,25 +120,30 @@ def biology(page: Page, assessed: Assessed, parameters: Mapping[str, Any]) -> No
     page.section("Biology")
     differential, k, fdr = assessed.differential, assessed.summary["k"], parameters["fdr"]
     found = differential.dropna(subset="higher_in").sort_values("p_value", kind="stable")
+    significant = differential.loc[differential["fdr"] < fdr, "feature"].nunique()
     page.text(
-        f"Of {assessed.context['features']:,} features, {found['feature'].nunique():,} differ more than "
-        f"{parameters['fold_change']:g}-fold between subtypes, at a false discovery rate under {fdr:g}. The "
-        "subtypes came from these same data, so this describes them and is no evidence that they are real."
+        f"At a false discovery rate under {fdr:g}, the subtypes differ in {significant:,} of "
+        f"{assessed.context['features']:,} features, and in {found['feature'].nunique():,} by more than "
+        f"{parameters['fold_change']:g}-fold. The subtypes came from these same data, so this describes them "
+        "and is no evidence that they are real."
     )
+    page.text(f"The scale of the values: {assessed.context['inputs']['expression']['scale_reason']}")
     page.figure(
         "volcano",
         feature_figures.volcano(differential, k, fdr, parameters["fold_change"]),
         "Differential features",
         "Each point is a feature: the further out, the larger the difference, and the higher, the more "
-        "consistent. Those beyond both dotted thresholds have the colour of the group in which they are higher.",
+        "consistent. Those beyond both dotted thresholds have the colour of the group in which they are "
+        "higher.",
     )
     rows = assessed.heat[assessed.heat["kind"] == "differential"]
-    if len(rows):
+    if len(rows) >= _FEWEST_HEAT_ROWS:
         page.figure(
             "differential",
             feature_figures.heat_map(rows, assessed.heat_labels, k, named=False),
-            f"The {counted(len(rows), 'strongest differential feature')}",
-            "Each row is a feature and each column a patient, red where the level is high and blue where it is low.",
+            f"The {len(rows)} strongest differential features",
+            "Each row is a feature and each column a patient, red where the level is high and blue where "
+            "it is low.",
         )
     headings = {"name": "Feature", "subtype": "Subtype", "against": "Against"}
     headings |= {"log2_fold_change": "log2 fold change", "fdr": "False discovery rate"}
@@ -158,8 +167,8 @@ def _pathways(page: Page, assessed: Assessed, fdr: float) -> None:
         "pathways",
         feature_figures.pathways(enriched.groupby("subtype").head(_PATHWAYS_EACH), assessed.summary["k"]),
         "Pathways among the features that are higher in each subtype",
-        "A longer bar is stronger evidence of enrichment. Beside it are the pathway's genes that are higher, out "
-        "of those that were measured. All pathways are in enrichment.tsv.",
+        "A longer bar is stronger evidence of enrichment. Beside it are the pathway's genes that are "
+        "higher, out of those that were measured. All pathways are in enrichment.tsv.",
     )
 
 
@@ -168,16 +177,17 @@ def _prognostic(page: Page, screen: pd.DataFrame, parameters: Mapping[str, Any])
         return
     p, fdr, diverged = parameters["marker_p"], parameters["fdr"], screen["diverged"].sum()
     page.text(
-        f"Taken one at a time, {counted((screen['p_value'] < p).sum(), 'feature')} went with survival at p < {p:g}, "
-        f"where chance alone would give about {p * len(screen):.0f}, and {(screen['fdr'] < fdr).sum():,} at a false "
-        f"discovery rate under {fdr:g}."
+        f"Taken one at a time, {counted((screen['p_value'] < p).sum(), 'feature')} went with survival at p "
+        f"< {p:g}, where chance alone would give about {p * len(screen):.0f}, and "
+        f"{(screen['fdr'] < fdr).sum():,} at a false discovery rate under {fdr:g}."
         + f" For {counted(diverged, 'feature')} the Cox model has no finite estimate."
         * bool(diverged)
     )
     headings = {"name": "Feature", "ratio": "Hazard ratio per doubling (95% CI)", "p_value": "p"}
     page.table(
         _top_features(screen[~screen["diverged"]], headings | {"fdr": "False discovery rate"}),
-        "The most prognostic features (all are in prognostic.tsv). Being the best of many, their ratios are inflated",
+        "The most prognostic features (all are in prognostic.tsv). Being the best of many, their ratios "
+        "are inflated",
         folded=True,
     )
 
@@ -193,8 +203,8 @@ def embeddings(page: Page, assessed: Assessed) -> None:
         return
     page.section("Other embeddings")
     page.text(
-        f"The verdict is about {scores['embedding'][0]}, which was named in advance. Picking the best of these "
-        "afterwards would make its p-values too small."
+        f"The verdict is about {scores['embedding'][0]}, which was named in advance. Picking the best of "
+        "these afterwards would make its p-values too small."
     )
     page.figure(
         "embeddings",
@@ -232,7 +242,7 @@ def embeddings(page: Page, assessed: Assessed) -> None:
             "survival_by_embedding",
             kaplan_meier_grid(panels, clock(assessed)),
             "Survival under the other embeddings",
-            "Curves further apart are a stronger prognosis. An embedding that saw survival is shown on held-out "
-            "patients, which is a harder test than the others' discovery curves.",
+            "Curves further apart are a stronger prognosis. An embedding that saw survival is shown on "
+            "held-out patients, which is a harder test than the others' discovery curves.",
         )
     compared_arms(page, assessed, "embeddings", {name: name for name in others["embedding"]})

@@ -7,7 +7,8 @@ import pandas as pd
 
 from oncosift.subtype.assessment.wording import CLASSIFIER_NAMES, PATIENTS, p_number, ratio_text
 
-SET_TITLES = {"discovery": "Discovery", "heldout": "Held-out folds", "validation": "Validation"}
+SET_TITLES = {"discovery": "Discovery", "heldout": "Held-out", "validation": "Validation"}
+_UNBROKEN_RATIO = "{} ({}\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}{})"
 _DASH = "\N{EN DASH}"
 
 
@@ -19,7 +20,9 @@ def readable(rows: pd.DataFrame, headings: Mapping[str, str]) -> pd.DataFrame:
         if values.isna().all():
             continue
         if column == "ratio":
-            values = pd.Series([ratio_text(row) for row in rows.to_dict("records")], rows.index)
+            values = pd.Series(
+                [ratio_text(row, _UNBROKEN_RATIO) for row in rows.to_dict("records")], rows.index
+            )
         elif column.endswith("_p") or column in ("p_value", "fdr"):
             values = values.map(p_number)
         elif column in ("set", "classifier", "method"):

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy.special import chdtrc
 
 from oncosift.stats.cox import CoxModel
 from oncosift.stats.survival import c_index
@@ -45,8 +44,8 @@ def added_value(patients: Patients) -> tuple[dict[str, Any], list[dict[str, Any]
         return tests | {"reason": "no covariate is usable"}, []
     tests["model_hazards_p"] = full.test_proportional_hazards(np.arange(both.shape[1])).p_value
     reduced = CoxModel(terms.values, patients.survival)
-    test = reduced.test_adding(subtypes)
-    tests["p_value"] = float(chdtrc(test.df, test.chi2 / patients.variance_factor))
+    test = reduced.test_adding(subtypes, patients.variance_factor)
+    tests["p_value"] = test.p_value
     if not test.df:
         tests["reason"] = "the covariates determine the subtype"
     contrasts = [

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import roc_curve
 
+from oncosift.stats.auc import roc_curve
 from oncosift.stats.components import principal_components
 from oncosift.subtype.assessment.baseline import pool_rare
 from oncosift.subtype.assessment.wording import MISSING, display_names
@@ -61,7 +61,7 @@ def roc_curves(probabilities: pd.DataFrame, k: int) -> pd.DataFrame:
         present = np.unique(rows["label"])
         if len(present) < 2:
             continue
-        each = [roc_curve(rows["label"] == label, rows[subtype_name(label)])[:2] for label in present]
+        each = [roc_curve(rows["label"] == label, rows[subtype_name(label)]) for label in present]
         fpr, tpr = each[1] if k == 2 else (grid, np.mean([np.interp(grid, *curve) for curve in each], axis=0))
         found.append(
             pd.DataFrame({"classifier": classifier, "part": part, "fpr": [0, *fpr], "tpr": [0, *tpr]})

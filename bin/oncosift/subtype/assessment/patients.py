@@ -52,6 +52,11 @@ class Patients:
         return np.eye(self.k)[self.subtype]
 
 
+def nearest_subtypes(risk: np.ndarray, k: int) -> np.ndarray:
+    """Held-out ranks from 0 to 1 as ``k`` subtypes, since a fold may have chosen another k."""
+    return np.round(risk * (k - 1)).astype(int)
+
+
 def hazard_ratio(model: CoxModel, term: int, variance_factor: float = 1.0) -> dict[str, float]:
     """A term's hazard ratio with its 95% Wald interval."""
     coef, margin = model.coef[term], Z_95 * model.se[term] * np.sqrt(variance_factor)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from oncosift.settings.assessment import Assessment
 from oncosift.stats.survival import Survival
-from oncosift.subtype.assessment.patients import Patients
+from oncosift.subtype.assessment.patients import Patients, nearest_subtypes
 from oncosift.subtype.results import Clusters, Results
 
 _UNITS_PER_YEAR = {"days": 365.25, "months": 12.0, "years": 1.0}
@@ -47,8 +47,8 @@ class Sets:
         return calls[calls["is_held_out"]].set_index("sample")["risk"].loc[self.ids("heldout")]
 
     def heldout(self, clusters: Clusters) -> Patients:
-        """A call from a fold with another k goes to the subtype of the nearest rank."""
-        return self._patients("heldout", clusters.k, (self.heldout_risk(clusters) * (clusters.k - 1)).round())
+        labels = nearest_subtypes(self.heldout_risk(clusters).to_numpy(), clusters.k)
+        return self._patients("heldout", clusters.k, pd.Series(labels, self.ids("heldout")))
 
     def unbiased(self, clusters: Clusters) -> Patients:
         """The discovery patients, with subtypes that their own outcomes had no part in."""

@@ -21,7 +21,7 @@ def verdict(summary: dict[str, Any], effects: pd.DataFrame, settings: Assessment
     least = settings.min_events
     paragraphs = [_clusters(summary), chain(_discovery(summary, least), _validation(summary, least))]
     if settings.covariates:
-        paragraphs.append(_added_value(summary["added_value"], least))
+        paragraphs.append(_added_value(summary, least))
     for name, finding in summary["treatment"].items():
         paragraphs.append(_treatment(name, finding, effects[effects["set"] == name], settings))
     return [text for sentences in paragraphs if (text := " ".join(sentences))]
@@ -30,15 +30,24 @@ def verdict(summary: dict[str, Any], effects: pd.DataFrame, settings: Assessment
 def _clusters(summary: dict[str, Any]) -> Iterator[str]:
     sizes, p = summary["subtype_sizes"], p_text(summary["structure_p"])
     split = (
-        f"The {summary['embedding']} embedding divides {sum(sizes.values()):,} patients into {summary['k']} "
-        f"subtypes ({', '.join(f'{name}: {size:,}' for name, size in sizes.items())})"
+        f"{sum(sizes.values()):,} patients were divided into {summary['k']} subtypes by the "
+        f"{summary['embedding']} embedding ({', '.join(f'{name}: {size:,}' for name, size in sizes.items())})"
     )
     if summary["structure_p"] < ALPHA:
-        yield f"{split}. The samples are more clustered than a single Gaussian cloud would be ({p})."
+        yield f"{split}. The samples cluster more than chance would explain ({p})."
     else:
         yield f"{split}, but there is no evidence of distinct clusters ({p}). They may divide a continuum."
-    if summary["confounded_by"]:
-        factors = listed(_FACTORS[factor] for factor in summary["confounded_by"])
+    followed = summary["confounded_by"]
+    if summary["near_complete"]:
+        yield "Clusters followed the gaps in the data, so only near-complete features were used."
+        if "detected" in followed:
+            yield (
+                f"The subtypes still differ in {_FACTORS['detected']}, which may be biology or sample "
+                "quality."
+            )
+            followed = [factor for factor in followed if factor != "detected"]
+    if followed:
+        factors = listed(_FACTORS[factor] for factor in followed)
         yield f"The subtypes follow {factors}, so they may be technical rather than biological."
 
 
@@ -93,8 +102,8 @@ def _validation(summary: dict[str, Any], least: int) -> Iterator[str]:
         yield "The classifier was chosen on this set, so the test is optimistic."
 
 
-def _added_value(findings: dict[str, Finding], least: int) -> Iterator[str]:
-    for name, test in findings.items():
+def _added_value(summary: dict[str, Any], least: int) -> Iterator[str]:
+    for name, test in summary["added_value"].items():
         if test["events"] < least:
             yield _too_few(name, test, "whether the subtype adds to the covariates")
         elif test["reason"]:
@@ -105,6 +114,9 @@ def _added_value(findings: dict[str, Finding], least: int) -> Iterator[str]:
                 f"In {SET_NAMES[name]}, the subtype {result} prognostic information to "
                 f"{listed(test['adjusted_for'])} ({p_text(test['p_value'])})."
             )
+            alone, together = summary["heldout_c_index"].values()
+            if name != "validation" and not np.isnan(alone):
+                yield f"It takes their held-out C-index from {alone:.2f} to {together:.2f}."
 
 
 def _treatment(name: str, finding: Finding, effects: pd.DataFrame, settings: Assessment) -> Iterator[str]:
