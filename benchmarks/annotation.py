@@ -32,6 +32,7 @@ from oncosift.reads.packed import CODE_BITS, LETTERS, pack  # noqa: E402
 from oncosift.simulate.reads import write_read_pairs  # noqa: E402
 
 IGBLAST_SEQUENCES = 1000
+VSEARCH_LENIENT = ("--fastq_allowmergestagger", "--fastq_maxdiffs", 100)
 FRESH_PROCESS = """
 import sys, time
 from pathlib import Path
@@ -146,7 +147,7 @@ def real_pairs(data: Path, folder: Path) -> None:
     ]
     if shutil.which("vsearch"):
         out = folder / "merged.fasta"
-        options = ["--reverse", pair[1], "--fastaout", out, "--fastq_allowmergestagger", "--threads", 1]
+        options = ["--reverse", pair[1], "--fastaout", out, "--threads", 1, *VSEARCH_LENIENT]
         seconds = cpu_seconds(lambda: run("vsearch", "--fastq_mergepairs", pair[0], *options), 3)
         theirs = pd.Series(dict(read_fasta(out)))
         rows.append(["vsearch, merging", len(theirs), f"{seconds:.2f}"])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from oncosift.reads.align_v import align_v
-from oncosift.reads.packed import CODE_BITS, HIT, Alignments, N, Reads, kernel
+from oncosift.reads.packed import CODE_BITS, HIT, LOOSE_END, Alignments, N, Reads, kernel
 from oncosift.reads.reference import D_WORD, Reference, Segment, Words
 
 _NATS = 0.38  # The unit of scores.
@@ -12,7 +12,6 @@ _LEAST_J, _LEAST_D, _LEAST_C = 34, 21, 36
 _IN_FRAME_BONUS = 4
 _SHORTEST_JUNCTION, _LONGEST_JUNCTION = 12, 240
 _J_CANDIDATES = 3
-_LOOSE_END = 9
 _SPLICE_SLACK = 3  # References differ in whether the codon that spans the splice site is J's or C's.
 _GIVE_UP = 16  # How far a score may fall before an extension stops.
 
@@ -126,7 +125,7 @@ def _choose_j(
         if scores[allele] > best:
             best = scores[allele]
             left_over = min(j.end[allele] - j.anchor, len(read) - anchor) - after
-            hit.trail = left_over if left_over <= _LOOSE_END else 0
+            hit.trail = left_over if left_over <= LOOSE_END else 0
             hit.j, hit.j_anchor, hit.j_start, hit.j_end = (
                 allele,
                 anchor,

@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oncosift.reads.packed import CODE_BITS, MOST_GAPS, QUALITY_SHIFT, Alignments, N, kernel
+from oncosift.reads.packed import CODE_BITS, LOOSE_END, MOST_GAPS, QUALITY_SHIFT, Alignments, N, kernel
 from oncosift.reads.reference import OUTSIDE, PROFILE_MATCH, V_WORD, Reference, Segment, Words
 
 _MATCH, _MISMATCH, _GAP_OPEN = 2, -3, 14  # A gap also costs 1 a base.
 _SURE_SCORE = 130  # More than another locus reaches.
 _LEAST_SCORE = 40  # Enough if the alignment spans most of what the read could hold.
-_LOOSE_END = 9  # An alignment this near an end is extended to it.
-_REACH = 30  # So is one this near the cysteine, or this near the start if the rest resembles germline.
+_REACH = 30  # An alignment is extended this far to the cysteine, or to the start if that resembles germline.
 _SHORT_INDEL, _LONG_INDEL = 15, 60  # Found without, and with, shared words on both sides.
 _BAND = 64
+_ROW = 160  # Compiled vector code is skipped when the row that it writes is close to the one that it reads.
 _SHIFTS = 3
 _LENGTHS = 3  # Alleles of this many lengths are tried with gaps.
 _BLOCK = 16
@@ -48,9 +48,9 @@ def align_v(found: Alignments, offsets: np.ndarray, reference: Reference) -> Non
         shifts=np.empty(_SHIFTS, np.int64),
         row=np.empty(columns, np.uint8),
         scores=np.empty((4, alleles), np.int16),
-        window=np.empty(columns + _BAND, np.uint8),
-        cells=np.zeros((columns + 1, _BAND + 1), np.int16),
-        deleting=np.zeros((columns + 1, _BAND + 1), np.int16),
+        window=np.empty(columns + _BAND, np.int16),
+        cells=np.zeros((columns + 1, _ROW), np.int16),
+        deleting=np.zeros((columns + 1, _ROW), np.int16),
         path=np.empty((MOST_GAPS, 2), np.int64),
     )
     _align(found, offsets, reference.v, reference.v_words, reference.v_profile, work)
@@ -173,9 +173,10 @@ def _place(
 
     first = v.start[allele]
     start, low = max(start, first), max(-shift, first)
-    near = start - low <= _LOOSE_END
-    extended = low if near or _resembles(read, shift, v.codes[allele], low, start) else start
-    hit.lead = 0 if near and extended == first else start - extended
+    extended = (
+        low if start - low <= LOOSE_END or _resembles(read, shift, v.codes[allele], low, start) else start
+    )
+    hit.lead = start - extended
     hit.v, hit.gaps, hit.v_germline_start = allele, gaps, extended - first
     hit.v_start, hit.v_end = extended + shift, end + tail + last_shift
     hit.v_anchor = v.anchor + last_shift if end == stop else -1
@@ -240,8 +241,9 @@ def _argmax(values: np.ndarray) -> int:
 
 @kernel
 def _pair_score(code: int, germline: int) -> np.int16:
-    unknown = (np.uint8(code) == np.uint8(N)) | (np.uint8(germline) == np.uint8(N))
-    return np.int16(0 if unknown else _MATCH if code == germline else _MISMATCH)
+    return (
+        np.int16(0) if code == np.int16(N) else np.int16(_MATCH) if code == germline else np.int16(_MISMATCH)
+    )
 
 
 @kernel
@@ -329,7 +331,8 @@ def _gapped(
         work.window[i] = read[i + lowest] & CODE_BITS if 0 <= i + lowest < len(read) else OUTSIDE + 1
     best, end, last = to_beat, 0, 0
     for column in range(len(codes)):
-        above, here, bases, germline = cells[column], cells[column + 1], work.window[column:], codes[column]
+        above, here = cells[column], cells[column + 1]
+        bases, germline = work.window[column:], np.int16(codes[column])
         was_deleting, deleting = work.deleting[column], work.deleting[column + 1]
         ranked = np.int32(0)
         for band in range(_BAND):  # The casts keep the vector lanes narrow.

@@ -42,6 +42,24 @@ def read_batches(files: Sequence[Path], size: int) -> Iterator[Batch]:
         yield [read for read, _ in batch], [mate for _, mate in batch]
 
 
+def copy_first_reads(files: Sequence[Path], count: int, folder: Path) -> list[Path]:
+    """Write the first ``count`` reads or pairs, uncompressed, under their files' names in subfolders."""
+    reads, mates = next(read_batches(files, count), ([], None))
+    if mates and len(files) == 1:
+        reads = list(chain.from_iterable(zip(reads, mates, strict=True)))
+    copies = [folder / str(number) / file.name for number, file in enumerate(files)]
+    for copy, records in zip(copies, [reads, mates or []], strict=False):
+        copy.parent.mkdir()
+        copy.write_bytes(b"".join(map(_as_text, records)))
+    return copies
+
+
+def _as_text(record: SequenceRecord) -> bytes:
+    return (
+        f">{record.name}\n{record.sequence}\n".encode() if record.qualities is None else record.fastq_bytes()
+    )
+
+
 def _interleaved(head: list[SequenceRecord]) -> bool:
     ids = {_MATE_SUFFIX.sub("", record.id) for record in head}
     return len(head) == 2 and len(ids) == 1 and head[0].qualities is not None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oncosift.reads.mutations import SAME, UNSEEN, compare
-from oncosift.reads.packed import Alignments
+from oncosift.reads.packed import LOOSE_END, Alignments
 from oncosift.reads.reference import Reference
 
 _SOME, _MOST = 0.15, 0.6
@@ -27,13 +27,13 @@ class Ends(NamedTuple):
 def mark_ends(found: Alignments, counts: np.ndarray, reference: Reference) -> Ends:
     """Find the bases that the library added; trim them off the hits, or mark them as primer, in place."""
     hits = found.hits
-    inside = hits["v_germline_start"] + hits["lead"] > 0
+    inside = (hits["v_germline_start"] > 0) | (hits["lead"] > LOOSE_END)
     preceded = counts[inside & (hits["v_start"] + hits["lead"] > 0)].sum()
     leading = preceded > max(_MOST * counts[inside].sum(), _SOME * counts.sum())
     trailing = counts[hits["trail"] > 0].sum() > _MOST * counts.sum()
     if leading:
-        hits["v_start"] += hits["lead"]
-        hits["v_germline_start"] += hits["lead"]
+        hits["v_start"] += hits["lead"] * inside
+        hits["v_germline_start"] += hits["lead"] * inside
     if trailing:
         hits["j_end"] -= hits["trail"]
     primed = inside | (hits["v_start"] < _LEADER)

@@ -22,6 +22,7 @@ CODES = np.full(256, N, np.uint8)
 CODES[list(b"ACGTUacgtu")] = [0, 1, 2, 3, 3] * 2
 
 MOST_GAPS = 8
+LOOSE_END = 9  # An alignment that stops this near the end of its read or allele is extended to it.
 # Positions are 0-based in the read, once it is turned to run from V to J; ends are exclusive.
 HIT = np.dtype(
     [

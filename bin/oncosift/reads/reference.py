@@ -19,8 +19,9 @@ OUTSIDE = 5  # The code of a column that an allele does not reach.
 V_WORD = 9
 D_WORD = 5
 PROFILE_MATCH = 10  # Profile scores are log odds, in eighths of a nat.
-# Rough use relative to IGHJ4, which half of human heavy chains have. It settles near ties.
-_HUMAN_J_USAGE = {"IGHJ1": 0.04, "IGHJ2": 0.04, "IGHJ3": 0.25, "IGHJ5": 0.25, "IGHJ6": 0.5}
+# Half of human heavy chains use IGHJ4. These odds against the others are weaker than their use would give:
+# they settle near ties, and one more matching base outweighs them for all but the two rare genes.
+_HUMAN_J_USAGE = {"IGHJ1": 0.2, "IGHJ2": 0.2, "IGHJ3": 0.5, "IGHJ5": 0.5, "IGHJ6": 0.7}
 _CONSTANT_BASES = 150
 _CONSTANT_NAME = re.compile(r"(?:IGH[ADEGM]|IG[KL]C|TR[ABGD]C)[^\s|,;]*")
 

@@ -54,12 +54,12 @@ def fold_errors(sequences: Sequences, ends: Ends) -> Sequences:
     length = hits["j_anchor"] + 3 - hits["v_anchor"]
     # Two errors in a junction leave at least one of the three codon positions intact.
     keys = [digests(sequences.found.bases, spans.junction + phase, length - phase, 3) for phase in range(3)]
-    rule = _Rule(_ANY_LENGTH, 2 * _CHANCE_BASES, _ANY_LENGTH, _MOST_TRUSTED, _MOST_DOUBTFUL, 64)
+    rule = _Rule(_ANY_LENGTH, 4 * _CHANCE_BASES, _ANY_LENGTH, _MOST_TRUSTED, _MOST_DOUBTFUL, 64)
     return _fold(sequences, spans, keys, rule)
 
 
 def _spans(hits: np.ndarray, ends: Ends, stop: np.ndarray) -> _Spans:
-    ragged = _CHANCE_BASES * (ends.leading & (hits["v_germline_start"] > 0))
+    ragged = _CHANCE_BASES * (ends.leading & (hits["v_germline_start"] + hits["lead"] > 0))
     before = np.maximum(hits["v_anchor"] - hits["v_start"] - np.maximum(hits["primer"], ragged), 0)
     after = np.maximum(stop, hits["j_anchor"] + 3) - hits["v_anchor"]
     return _Spans(hits["origin"] + hits["v_anchor"], before.astype(np.int64), after.astype(np.int64))
