@@ -59,6 +59,8 @@ def test_a_column_that_was_not_named_goes_nowhere(read):
         ("TRUE", "false"),
         ("Dead", "alive "),
         ("1:DECEASED", "0:LIVING"),
+        ("0:Dead", "1:Alive"),
+        ("1:Recurred/Progressed", "0:DiseaseFree"),
         ("Y", "N"),
     ],
 )
@@ -157,6 +159,21 @@ def test_dates_in_a_workbook(tmp_path):
 )
 def test_unclear_dates(read, dates, cause):
     assert cause in refusal(read, table(a=dates[:1], b=dates[1:]), start_column="a", end_column="b")
+
+
+def test_the_time_of_death_alone_is_refused(read):
+    rows = table(time=[30, 40, *[""] * 6], event=["Dead"] * 2 + ["Alive"] * 6)
+    assert "6 of the 6 samples without an event have no time" in refusal(read, rows)
+
+
+def test_a_row_of_values_is_never_taken_for_the_header(read):
+    assert "Müller" not in refusal(read, [["Nr", "Name", "Zustand"], [1, "Müller", "dead"]])
+
+
+def test_comments_and_totals_are_passed_over_with_a_note(read):
+    found = read("sample,time,event\n#1,2,1\n# moved away, see B\nB,3,0\nTotal,5,1\n")
+    assert list(found.outcome.index) == ["#1", "B"]
+    assert "line 3, 5" in found.notes[0]
 
 
 def test_regimens(read):

@@ -80,6 +80,13 @@ def test_faults_of_both_files_come_together(cohort):
     assert "e.tsv" in message and "c.tsv" in message
 
 
+def test_one_file_can_be_both_tables(tmp_path):
+    genes = [f"G{number}" for number in range(30)]
+    path = write(tmp_path / "both", [["sample", "lived", "event", *genes], ["A", 3, 1, *range(30)]])
+    found = read_cohort(CohortFiles(time_column="lived"), {"expression": path, "clinical": path})
+    assert sorted(found.expression.values) == sorted(genes)
+
+
 def test_selection(cohort):
     found = cohort(list("ABCD"), list("ABCD"))
     assert places(found.take(select(found, "site=0,2"))) == {"A": 0, "C": 2, "D": 3}

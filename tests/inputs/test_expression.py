@@ -182,6 +182,15 @@ def test_repeated_and_empty_ids(read):
     assert sum("Left out 1 feature" in note or "Repeated ids" in note for note in found.notes) == 2
 
 
+def test_uniprot_descriptions_name_the_gene(read):
+    rows = [
+        ["id", "Description", "A"],
+        ["P1", "p53 OS=Homo sapiens GN=TP53 PE=1", 5],
+        ["P2", "x, y OS=Homo", 6],
+    ]
+    assert read(rows).symbols.tolist() == ["TP53", "P2"]
+
+
 def test_feature_symbols(tmp_path, read):
     rows = [["id", "A"], ["Q0;P04637-2", 5], ["sp|P38398|BRCA1_HUMAN", 6], ["Q9", 7]]
     symbols = write(

@@ -92,6 +92,7 @@ def read_clinical(path: Path, files: CohortFiles, columns: Sequence[str] = (), p
     follow_up = pd.DataFrame(outcome, index).sort_index()
     events = int(follow_up["event"].sum())
     unknown = follow_up[["time", "event"]].isna().any(axis=1)
+    _check_gaps(follow_up, table.name)
     follow_up.loc[unknown, ["time", "event"]] = np.nan
     if unknown.all():
         raise InputError(
@@ -109,6 +110,17 @@ def read_clinical(path: Path, files: CohortFiles, columns: Sequence[str] = (), p
         )
     names = {role: table.header[at] for role, at in roles.items()}
     return Clinical(follow_up, pd.DataFrame(others, index).sort_index(), unit, names, notes, events)
+
+
+def _check_gaps(follow_up: pd.DataFrame, name: str) -> None:
+    """Registries keep the time of death and of last contact apart, and either alone gives a false curve."""
+    censored, died = (follow_up["time"][follow_up["event"] == event].isna() for event in (0, 1))
+    for lacking, other, who in ((censored, died, "without"), (died, censored, "with")):
+        if len(lacking) >= 5 and lacking.mean() >= 0.9 and other.mean() < 0.5:
+            raise InputError(
+                f"{name}: {lacking.sum()} of the {len(lacking)} samples {who} an event have no time. "
+                "One column must hold the event's time where there was one, and else the last contact's."
+            )
 
 
 def _samples(table: Table, column: int) -> list[str]:

@@ -122,7 +122,7 @@ CHANGEO = CloneFormat(
     | _SHAZAM
     | {
         "legacy": "SEQUENCE_IMGT SEQUENCE_INPUT DUPCOUNT CONSCOUNT FUNCTIONAL CLONE",
-        "v_call": "V_CALL_GENOTYPED V_CALL",
+        "v_call": "V_CALL V_CALL_GENOTYPED",
         "sequence": "SEQUENCE_INPUT SEQUENCE_VDJ SEQUENCE",
         "sequence_alignment": "SEQUENCE_IMGT",
         "germline_alignment": "GERMLINE_IMGT GERMLINE_IMGT_D_MASK GERMLINE_IMGT_V_REGION",
@@ -148,7 +148,7 @@ AIRR = CloneFormat(
     | _same("cdr1 cdr2 cdr3 cdr1_aa cdr2_aa cdr3_aa clone_id mut_fr mut_cdr count_unit")
     | _same("light_v_gene light_j_gene light_junction_aa light_sequence")
     | {
-        "v_call": "v_call_genotyped v_call",
+        "v_call": "v_call v_call_genotyped",
         "c_call": "c_call isotype",
         "germline_alignment": "germline_alignment germline_alignment_d_mask",
         "mut_total": "mut_total v_mutation_count mu_count",

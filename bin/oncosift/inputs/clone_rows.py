@@ -124,7 +124,7 @@ def receptors(fields: Fields) -> pa.Table:
     counts = _given_mutations(fields)
     if "germline_alignment" in fields and not present(fields["mut_fr"]).any():
         germline = pc.ascii_upper(fields["germline_alignment"])
-        derived = mutations.from_alignments(aligned, germline, *cdrs.values(), fields["junction"])
+        derived = mutations.from_alignments(aligned, germline, cdrs["cdr1"], cdrs["cdr2"], fields["junction"])
         counts = {name: np.where(np.isnan(own), derived[name], own) for name, own in counts.items()}
         cdrs = {name: pc.coalesce(own, _bases(derived[name])) for name, own in cdrs.items()}
     for name, bases in cdrs.items():

@@ -49,12 +49,18 @@ def _flags(levels: Sequence[str], true: set[str]) -> np.ndarray:
     return np.array([float(level in true) if level else np.nan for level in levels])
 
 
+def _meaning(level: str) -> str:
+    """The word of ``1:deceased`` if it is a known one, or else its code."""
+    code, _, word = (part.strip() for part in level.partition(":"))
+    return level if not code.isdecimal() else word if word in _HAPPENED | _DID_NOT else code
+
+
 def read_events(cells: Sequence[str], heading: str, value: str | None, place: str, option: str) -> np.ndarray:
     """1 where the event happened, 0 where follow-up was censored, and NaN for a gap."""
     levels = [_level(cell) for cell in cells]
     if value is not None:
         return _flags(levels, _named(levels, value, place, option))
-    meanings = {level: re.sub(r"^([01]) ?:.*", r"\1", level) for level in set(levels) - {""}}
+    meanings = {level: _meaning(level) for level in set(levels) - {""}}
     words = set(meanings.values())
     if words in ({"1", "2"}, {"2"}):
         raise InputError(

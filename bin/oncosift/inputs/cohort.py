@@ -71,6 +71,10 @@ def read_cohort(
         expression = read_expression(paths["expression"], files.scale, *helpers, known, prefix=prefix)
     faults.raise_any()
 
+    # One file can be both tables, and its follow-up must then be no feature.
+    features = expression.symbols.drop(list(clinical.names.values()), errors="ignore")
+    if len(features) < len(expression.symbols):
+        expression = replace(expression, values=expression.values[features.index], symbols=features)
     own = list(expression.values.index)
     matched = match_samples(own, known)
     if 2 * len(set(matched.values())) < min(len(own), len(known)):

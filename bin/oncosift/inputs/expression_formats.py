@@ -70,8 +70,8 @@ CLINICAL_HEADING = re.compile(
 )
 # Prefixes that search engines give to decoys and contaminants, in any table.
 ID_DROPS = (
-    (r"^(REV__|rev_|DECOY_)", "decoys"),
-    (r"^(CON__|contam_|Cont_|cRAP[-_])", "contaminants"),
+    (r"^(REV__|DECOY_|rev_(sp|tr|contam|[A-Z]\d\w{4}))", "decoys"),
+    (r"^(CON__|contam_|Cont_[A-Z]\d\w{4}|cRAP[-_])", "contaminants"),
 )
 
 _PD_SAMPLE = r"\W+(F\d+)\b\W*(1\d\d[NC]?D?\b)?.*"

@@ -29,7 +29,9 @@ def members(feature: str) -> list[str]:
 
 
 def first_symbol(text: str) -> str:
-    """A group's leading gene: ``TRBC2`` of ``TRBC2;TRBC1``."""
+    """A group's leading gene: ``TRBC2`` of ``TRBC2;TRBC1``, or of a description with ``GN=TRBC2``."""
+    if " OS=" in text or " GN=" in text:
+        return gene[1] if (gene := re.search(r" GN=([^\s;]+)", text)) else ""
     return next((part for part in map(clean, re.split(r";|///|,", text)) if part), "")
 
 

@@ -31,7 +31,7 @@ def gene_name(call: str, segment: str) -> str | None:
 
 def airr_call(call: str, segment: str) -> str | None:
     """A call as AIRR writes it: IMGT's names with their alleles, separated by commas."""
-    names = {}
+    names: dict[str, None] = {}
     for hit in re.split(r"[,;|]| or ", re.sub(r"\([\d.,]+\)", "", call)):
         if gene := gene_name(hit, segment):
             written = re.search(r"(IG[HKL]|TR[ABGD])[VJ][1-9][^\s*]*", hit)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -100,8 +101,16 @@ def _drop_notes(dropped: Counter[str]) -> list[str]:
 
 
 def _symbol_column(table: Table) -> int | None:
+    """The column of gene symbols, or else one of UniProt's descriptions, which name the gene."""
     wanted = [key(name) for name in formats.SYMBOLS]
-    return next((table.keys.index(name) for name in wanted if name in table.keys), None)
+    named = (table.keys.index(name) for name in wanted if name in table.keys)
+    described = (
+        at
+        for row in table.rows[:5]
+        for at, cell in enumerate(row.cells[: len(table.header)])
+        if " GN=" in cell
+    )
+    return next(chain(named, described), None)
 
 
 def _wide(table: Table, form: ExpressionFormat, is_sample: Callable[[str], bool]) -> Matrix:

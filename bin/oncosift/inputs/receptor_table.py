@@ -2,6 +2,8 @@
 
 import zlib
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from tempfile import SpooledTemporaryFile
 
 import numpy as np
 import pandas as pd
@@ -32,7 +34,8 @@ _IDENTITY = [
     *MUTATIONS,
 ]
 _TIES = [*LIGHT, "clone_id", "sequence_id", "v_call", "j_call"]
-_PARTS = 16
+_PARTS = 32
+_PART_IN_MEMORY = 4_000_000
 _AIRR_REQUIRED = (
     "sequence_id sequence rev_comp productive v_call d_call j_call sequence_alignment germline_alignment "
     "junction junction_aa v_cigar d_cigar j_cigar"
@@ -53,23 +56,27 @@ def pool(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
 def sum_repeats(blocks: Iterable[pa.Table]) -> list[pa.Table]:
     """Sum the rows of the same sequence, in an order that follows from their contents alone.
 
-    Rows are dealt into parts that are sorted one at a time, so memory stays near the size of the result.
+    Rows are dealt into parts, which wait on disk if they are large and are sorted one at a time, so that
+    memory stays near the size of the result.
     """
-    parts: list[list[pa.Table]] = [[] for _ in range(_PARTS)]
-    for block in blocks:
-        genes = [
-            map_distinct(block[name].combine_chunks(), _hash, pa.int64()) for name in ("v_gene", "j_gene")
-        ]
-        dealt = sum((gene.fill_null(0).to_numpy() for gene in genes), lengths(block["junction_aa"])) % _PARTS
-        for part in np.unique(dealt):
-            parts[part].append(block.take(np.flatnonzero(dealt == part)))
-    summed = []
-    while parts:
-        if pieces := parts.pop(0):
-            whole = pa.concat_tables(pieces).combine_chunks()
-            pieces.clear()
-            summed.append(_summed(whole))
-            pa.default_memory_pool().release_unused()
+    with ExitStack() as stack:
+        parts = [stack.enter_context(SpooledTemporaryFile(_PART_IN_MEMORY)) for _ in range(_PARTS)]
+        writers = [pa.ipc.new_stream(part, SCHEMA) for part in parts]
+        for block in blocks:
+            genes = (map_distinct(block[f"{gene}_gene"].combine_chunks(), _hash, pa.int64()) for gene in "vj")
+            dealt = (
+                sum((gene.fill_null(0).to_numpy() for gene in genes), lengths(block["junction_aa"])) % _PARTS
+            )
+            for number in np.unique(dealt):
+                writers[number].write(block.take(np.flatnonzero(dealt == number)))
+        summed = []
+        for part, writer in zip(parts, writers, strict=True):
+            writer.close()
+            part.seek(0)
+            whole = pa.ipc.open_stream(part.read()).read_all().combine_chunks()
+            part.close()
+            if len(whole):
+                summed.append(_summed(whole))
     return summed
 
 

@@ -72,7 +72,7 @@ def _text_blocks(table: Table, wanted: list[int]) -> Iterator[tuple[list[pa.Arra
         line = table.line + 1
         while text := stream.read(BLOCK_CHARACTERS):
             content = (text + next_line(stream, table.name)).encode()
-            count = np.count_nonzero(np.frombuffer(content, np.uint8, len(content) - 1) == ord("\n")) + 1
+            count = int(np.count_nonzero(np.frombuffer(content, np.uint8)[:-1] == ord("\n"))) + 1
             parsed, skipped = _parse(table, wanted, content, line)
             if len(parsed) + len(skipped) != count:
                 raise unclosed_quote(table.name, line)

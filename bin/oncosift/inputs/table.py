@@ -82,8 +82,8 @@ class Table:
     def ragged(self, line: int, width: int) -> InputError:
         cause = "A cell may hold an unquoted separator" if width > len(self.header) else "It may be cut short"
         return InputError(
-            f"{self.name}, line {line}: the row has {counted(width, 'cell')} and the header {len(self.header)}, so "
-            f"this is not a valid table. {cause}; correct that line or export the table again."
+            f"{self.name}, line {line}: the row has {counted(width, 'cell')} and the header "
+            f"{len(self.header)}, so this is not a valid table. {cause}; correct it or export it again."
         )
 
 
@@ -122,21 +122,23 @@ def read_sheet(path: Path, is_heading: Callable[[str], object]) -> Table:
     def find_header(top: Sequence[list[str]]) -> int | None:
         known = [len({key(cell) for cell in cells if is_heading(key(cell))}) for cells in top]
         best = max(range(len(top)), key=lambda at: (known[at], not top[at][0].startswith("#"), -at))
-        return best if known[best] else None
+        # A lone known word further down, such as "dead", is a value.
+        return best if known[best] > (best > (first_full_row(top) or 0)) else None
 
     table = open_table(path, find_header, whole=True)
     limits.check_limit(table.name, len(table.rows), limits.SHEET_ROWS, "rows")
     width = len(table.header)
-    rows = []
+    rows, remarks = [], []
     for line, cells in table.rows:
-        if any(cells[width:]):
-            raise table.ragged(line, len(cells))
         filled = (cells + [""] * width)[:width]
-        if filled != table.header and not is_remark(filled):
+        if is_remark(cells) or (is_total(cells[0]) and line == table.rows[-1].line):
+            remarks.append(str(line))
+        elif any(cells[width:]):
+            raise table.ragged(line, len(cells))
+        elif filled != table.header:
             rows.append(Row(line, filled))
-    if rows and is_total(rows[-1].cells[0]):
-        rows.pop()
-    return replace(table, rows=rows)
+    notes = [f"{table.name}: passed over a comment or total on line {', '.join(remarks)}."] * bool(remarks)
+    return replace(table, rows=rows, notes=table.notes + notes)
 
 
 def is_remark(cells: Sequence[str]) -> bool:
@@ -194,7 +196,8 @@ def _text_rows(path: Path, name: str, whole: bool) -> tuple[Table, list[Row]]:
                 break
     separator = _separator([line for line in lines[:_TOP_LINES] if line.strip()])
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows, last = [], 0
+    rows: list[Row] = []
+    last = 0
     try:
         for cells in reader:
             if reader.line_num > last + 1 and _swallows_rows(cells, separator, rows):
