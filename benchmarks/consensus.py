@@ -72,9 +72,8 @@ def main():
     if result := with_r(points):
         seconds, theirs = result
         difference = np.abs(matrices - theirs).mean()
-        print(
-            f"| ConsensusClusterPlus | {seconds:.1f} | {seconds / ours:.0f} | {pacs(theirs)} | {difference:.3f} |"
-        )
+        cost = f"{seconds:.1f} | {seconds / ours:.0f}"
+        print(f"| ConsensusClusterPlus | {cost} | {pacs(theirs)} | {difference:.3f} |")
     else:
         print("| ConsensusClusterPlus | not installed | | | |")
     for name, size in {

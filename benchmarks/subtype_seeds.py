@@ -1,4 +1,4 @@
-"""How far two seeds agree on the subtypes, by default and as published, and whether planted ones are found."""
+"""How far two seeds agree on the subtypes, and whether planted subtypes are found."""
 
 import secrets
 import sys

@@ -62,6 +62,9 @@ class Consensus(ClusterRange):
     min_subtype_size: int = param(8, "Fewest samples in a subtype.", ge=1)
     resamples: int = param(1000, "Resamples in consensus clustering.", ge=20)
     resample_share: float = param(0.8, "Share of samples in a resample.", ge=0.5, le=1)
+    outlier_reach: float | None = param(
+        2, "Draw outliers in to this multiple of the radius that holds 90% of samples.", paper=None, ge=1
+    )
     final_labels: Literal["kmeans", "linkage"] = param(
         "kmeans", "Cut the consensus by k-means on its rows, or by average linkage.", paper="linkage"
     )

@@ -16,6 +16,7 @@ from oncosift.stats.survival import Survival, logrank
 from oncosift.subtype.split import Split
 
 _SIGNIFICANT = 0.05
+_BULK = 0.9
 
 
 @dataclass(frozen=True)
@@ -40,10 +41,20 @@ def find_subtypes(
     if settings.k and not every_k:
         ks = [settings.k]
     seed = derive_seed(settings.seed, "consensus", split.name)
+    if settings.outlier_reach:
+        embeddings = [_draw_in(points, settings.outlier_reach) for points in embeddings]
     stack = consensus.consensus_matrices(embeddings, ks, settings.resamples, settings.resample_share, seed)
     matrices = dict(zip(ks, stack, strict=True))
     labels = {k: _by_prognosis(_cut(matrix, k, settings), split.survival) for k, matrix in matrices.items()}
     return Subtypes(matrices, labels, *_choose_k(matrices, labels, split.survival, settings))
+
+
+def _draw_in(points: np.ndarray, reach: float) -> np.ndarray:
+    """Limit the distance from the centre, or k-means would spend its clusters on a few wild samples."""
+    centred = points - np.median(points, axis=0)
+    radii = np.linalg.norm(centred, axis=1, keepdims=True)
+    limit = reach * np.quantile(radii, _BULK)
+    return centred * (limit / radii.clip(limit)) if limit else centred
 
 
 def _cut(matrix: np.ndarray, k: int, settings: ClusteringSettings) -> np.ndarray:

@@ -1,0 +1,112 @@
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from oncosift.errors import InputError
+from oncosift.simulate.subtype import simulate_cohort
+from oncosift.subtype.predict import predict
+from subtype.driver import run_steps
+from subtype.studies import QUICK, other_platform, write_cohort, write_matrix
+
+FIXTURE = Path(__file__).parent / "format_1"
+NEW = simulate_cohort(40, 1.2, seed=2, features=400)
+TRUTH = [f"S{label + 1}" for label in NEW.labels]
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    cohort = simulate_cohort(100, 1.2, seed=1, features=400)
+    files = write_cohort(folder, cohort.values, cohort.clinical)
+    files |= write_cohort(folder, NEW.values, NEW.clinical, "validation_")
+    return run_steps(folder, **QUICK | files)[0]
+
+
+@pytest.fixture
+def call(results, tmp_path):
+    return lambda values, **options: predict(
+        results.model, [write_matrix(values, tmp_path / "new.tsv")], **options
+    )
+
+
+def test_predictions_are_the_validation_calls(results, call):
+    calls, _ = call(NEW.values)
+    assert list(calls.columns) == ["sample", "subtype", "probability"]
+    assert list(calls["subtype"]) == TRUTH
+    validation = results.classified.assignments.query("set == 'validation'")
+    np.testing.assert_allclose(calls["probability"], validation["probability"], atol=1e-5)
+
+
+def test_a_lone_sample_gets_the_call_that_it_gets_in_a_cohort(call):
+    together, _ = call(NEW.values)
+    alone = pd.concat([call(NEW.values.iloc[[row]].dropna(axis=1))[0] for row in range(8)], ignore_index=True)
+    pd.testing.assert_frame_equal(alone, together[:8])
+
+
+def test_linear_values_and_more_material_give_the_same_calls(call):
+    pd.testing.assert_frame_equal(call(2 ** (NEW.values[:3] + 2))[0], call(NEW.values[:3])[0], atol=1e-5)
+
+
+def test_another_platform_needs_twenty_samples(call):
+    values = other_platform(NEW.values, np.random.default_rng(0))
+    calls, messages = call(values, scale="log2")
+    assert np.mean(calls["subtype"] == TRUTH) > 0.95
+    assert any("assumes a mix of subtypes" in message for message in messages)
+    for count in (1, 19):
+        with pytest.raises(InputError, match="not on the scale"):
+            call(values[:count], scale="log2")
+
+
+def test_a_wrongly_stated_log_base_is_refused(call):
+    with pytest.raises(InputError, match="not on the scale"):
+        call(NEW.values[:1], scale="ln")
+
+
+def test_an_odd_sample_among_good_ones_gets_no_call(call):
+    values = NEW.values.copy()
+    values.iloc[0] = other_platform(values, np.random.default_rng(0)).iloc[0]
+    values.iloc[1, 100:] = np.nan
+    calls, messages = call(values)
+    assert calls[:2][["subtype", "probability"]].isna().all(axis=None)
+    assert list(calls["subtype"][2:]) == TRUTH[2:]
+    assert all(any(sample in message for message in messages) for sample in values.index[:2])
+
+
+def test_a_few_absent_markers_are_imputed_and_many_are_refused(results, call):
+    markers = results.classified.markers["feature"]
+    calls, messages = call(NEW.values.drop(columns=markers[:5]))
+    assert list(calls["subtype"]) == TRUTH
+    assert any("5 of the 50 markers" in message for message in messages)
+    with pytest.raises(InputError, match="markers are absent"):
+        call(NEW.values.drop(columns=markers[:20]))
+
+
+def test_other_ids_are_matched_through_their_symbols(call, tmp_path):
+    renamed = NEW.values.rename(columns=lambda name: name.replace("PROT", "Q"))
+    with pytest.raises(InputError, match="--feature_symbols"):
+        call(renamed)
+    pd.DataFrame({"feature": renamed.columns, "symbol": NEW.values.columns}).to_csv(
+        tmp_path / "map.csv", index=False
+    )
+    assert list(call(renamed, feature_symbols=tmp_path / "map.csv")[0]["subtype"]) == TRUTH
+
+
+def test_a_sample_in_two_files_is_refused(results, tmp_path):
+    files = [write_matrix(NEW.values[:2], tmp_path / name) for name in ("a.tsv", "b.tsv")]
+    with pytest.raises(InputError, match="more than one file"):
+        predict(results.model, files)
+
+
+def test_a_model_of_format_version_1_still_predicts():
+    calls, _ = predict(FIXTURE / "model", [FIXTURE / "samples.tsv"])
+    pd.testing.assert_frame_equal(calls, pd.read_csv(FIXTURE / "predictions.tsv", sep="\t"), atol=1e-5)
+
+
+def test_a_damaged_model_is_refused_by_name(tmp_path):
+    shutil.copytree(FIXTURE / "model", tmp_path / "model")
+    (tmp_path / "model" / "scaling.npz").write_bytes(b"")
+    with pytest.raises(InputError, match=r"scaling\.npz"):
+        predict(tmp_path / "model", [FIXTURE / "samples.tsv"])
