@@ -46,7 +46,7 @@ def patients_of(name, k, labels, split, clinical):
 
 
 def p_values(scenario, seed):
-    """One simulated study through the product's functions. Tests that the scenario says nothing new on are skipped."""
+    """One simulated study through the product's functions. Equal benefit tests only the interaction."""
     size = PATIENTS[seed % len(PATIENTS)]
     cohort = simulate_cohort(size, 0 if scenario == "nothing" else 1, seed, FEATURES, missing=0.05)
     every_test = scenario != "equal benefit"

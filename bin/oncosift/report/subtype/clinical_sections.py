@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 from oncosift.report.page import Page
 from oncosift.report.style import PURPLE, shorten
 from oncosift.report.subtype import tables
 from oncosift.report.subtype.look import subtype_colours
-from oncosift.report.subtype.survival_figures import Clock, Panel, forest, kaplan_meier_grid
+from oncosift.report.subtype.survival_figures import Panel, forest, kaplan_meier_grid
 from oncosift.report.subtype.tables import SET_TITLES
 from oncosift.subtype.assessment.record import Assessed
 from oncosift.subtype.assessment.wording import ALPHA, SET_NAMES, counted, listed, p_text
@@ -18,9 +19,8 @@ _ARM_COLOURS = {"treated": PURPLE, "untreated": "#444444"}
 _BY_ARM = "Each panel is one subtype; a treated curve above the untreated one means longer survival."
 
 
-def clock(assessed: Assessed) -> Clock:
-    years, horizon = assessed.summary["horizon_years"], assessed.context["horizon"]
-    return Clock(horizon / years if horizon else None, years)
+def draw_curves(assessed: Assessed, panels: Sequence[Panel], most_columns: int = 3) -> Figure:
+    return kaplan_meier_grid(panels, assessed.summary["horizon_years"], most_columns)
 
 
 def horizon_name(assessed: Assessed) -> str:
@@ -62,10 +62,12 @@ def prognosis(page: Page, assessed: Assessed, least_events: int) -> None:
     summary = assessed.summary
     tests = {name: summary["prognosis"][name] for name in SET_TITLES if name in summary["prognosis"]}
     _warn_of_few_events(page, tests, least_events)
-    if not summary["time_unit"]:
+    options = {"heldout": "--time_unit", "validation": "--validation_time_unit"}
+    if assessed.context["validation_kind"] != "cohort":
+        del options["validation"]
+    if unknown := [option for name, option in options.items() if not tests[name]["time_unit"]]:
         page.note(
-            f"The unit of follow-up is unknown, so there is no {horizon_name(assessed)} survival. "
-            "Give it with --time_unit."
+            f"{horizon_name(assessed)} survival needs the unit of follow-up. Give it with {listed(unknown)}."
         )
     if assessed.context["saw_survival"]:
         page.note(
@@ -79,7 +81,7 @@ def prognosis(page: Page, assessed: Assessed, least_events: int) -> None:
     if panels:
         page.figure(
             "survival",
-            kaplan_meier_grid(panels, clock(assessed)),
+            draw_curves(assessed, panels),
             "Survival by subtype",
             "A higher curve is a better outcome; ticks are censored patients, a band is a 95% interval, "
             "and a dotted line is the horizon. S1 is by definition the best in discovery. A held-out "
@@ -87,17 +89,18 @@ def prognosis(page: Page, assessed: Assessed, least_events: int) -> None:
             "to expect in new patients.",
         )
     headings = {"set": "Set", "n": "Patients", "events": "Events", "median_follow_up": "Median follow-up"}
-    headings["median_follow_up"] += f" ({summary['time_unit']})" if summary["time_unit"] else ""
+    follow_up = tables.with_units(_frame(tests), "median_follow_up")
     page.table(
-        tables.readable(_frame(tests), headings | {"c_index": "C-index", "p_value": "p", "reason": "Note"}),
+        tables.readable(follow_up, headings | {"c_index": "C-index", "p_value": "p", "reason": "Note"}),
         "Tests of prognosis. The C-index is the chance that, of two patients, the one in the worse subtype "
         "has the event first; 0.5 is chance. In discovery it is optimistic, because survival ordered the "
         "subtypes.",
     )
     page.table(
-        tables.survival(assessed.survival, horizon_name(assessed), summary["time_unit"]),
+        tables.survival(assessed.survival, horizon_name(assessed)),
         "Survival in each subtype. A dash for the median means that it was not reached.",
     )
+    _explain_dashes(page, assessed.survival)
     _hazard_ratios(page, assessed)
 
 
@@ -184,7 +187,7 @@ def treatment(page: Page, assessed: Assessed, least_events: int) -> None:
     _tell_of_gaps(page, findings)
     groups = {}
     for name, own in effects.groupby("set"):
-        figure = kaplan_meier_grid(arm_panels(assessed, _method(assessed, name), own, ""), clock(assessed))
+        figure = draw_curves(assessed, arm_panels(assessed, _method(assessed, name), own, ""))
         title = f"Survival with and without treatment in {SET_NAMES[name]}"
         page.figure(f"treatment_{name}", figure, title, f"{_BY_ARM} The curves are not adjusted.")
         rows = [*own.to_dict("records"), findings[name] | {"subtype": "All subtypes"}]
@@ -205,6 +208,7 @@ def treatment(page: Page, assessed: Assessed, least_events: int) -> None:
         + " Standardised survival is what the adjusted model predicts if all, or none, had been treated."
         * bool(adjusted),
     )
+    _explain_dashes(page, effects)
     headings = {"set": "Set", "subtype": "Subtype", "variable": "Variable", "level": "Value"}
     headings |= {
         "treated": "Treated",
@@ -228,7 +232,7 @@ def compared_arms(page: Page, assessed: Assessed, name: str, methods: Mapping[st
         where = ", held out" if (own["set"] == "heldout").all() else ""
         panels += arm_panels(assessed, method, ends, f"{shorten(methods[method])}{where}: ")
     if panels:
-        figure = kaplan_meier_grid(panels, clock(assessed), most_columns=2)
+        figure = draw_curves(assessed, panels, most_columns=2)
         title = f"Treatment in the best and worst subtypes of the other {name}"
         page.figure(f"treatment_by_{name}", figure, title, f"{_BY_ARM} The curves are not adjusted.")
         caption = f"Treatment in every subtype of the other {name}, as treated / untreated"
@@ -249,6 +253,15 @@ def _warn_of_few_events(page: Page, findings: Mapping[str, dict[str, Any]], leas
         page.note(
             f"There are fewer than {least} events in {listed(few)}, so those figures support no conclusion."
         )
+
+
+def _explain_dashes(page: Page, rows: pd.DataFrame) -> None:
+    sentences = [
+        f"{listed(own['subtype'])} in {SET_NAMES[name]}: {reason}."
+        for (name, reason), own in rows.groupby(["set", "reason"])
+    ]
+    if sentences:
+        page.text(" ".join(["Why figures are missing.", *sentences]))
 
 
 def _tell_of_gaps(page: Page, findings: Mapping[str, dict[str, Any]]) -> None:

@@ -8,8 +8,7 @@ import pandas as pd
 from oncosift.report.page import Page
 from oncosift.report.style import shorten
 from oncosift.report.subtype import cluster_figures, feature_figures, tables
-from oncosift.report.subtype.clinical_sections import clock, compared_arms, subtype_panels, tested
-from oncosift.report.subtype.survival_figures import kaplan_meier_grid
+from oncosift.report.subtype.clinical_sections import compared_arms, draw_curves, subtype_panels, tested
 from oncosift.subtype.assessment.record import Assessed
 from oncosift.subtype.assessment.wording import CLASSIFIER_NAMES, counted, display_names, p_text
 
@@ -109,7 +108,7 @@ def classifier(page: Page, assessed: Assessed) -> None:
     if panels:
         page.figure(
             "survival_by_classifier",
-            kaplan_meier_grid(panels, clock(assessed)),
+            draw_curves(assessed, panels),
             "The validation set as each classifier calls it",
             "Similar panels mean that the result does not hinge on the choice of classifier.",
         )
@@ -240,7 +239,7 @@ def embeddings(page: Page, assessed: Assessed) -> None:
     if panels:
         page.figure(
             "survival_by_embedding",
-            kaplan_meier_grid(panels, clock(assessed)),
+            draw_curves(assessed, panels),
             "Survival under the other embeddings",
             "Curves further apart are a stronger prognosis. An embedding that saw survival is shown on "
             "held-out patients, which is a harder test than the others' discovery curves.",

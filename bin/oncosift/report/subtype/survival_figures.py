@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -28,16 +27,8 @@ class Panel(NamedTuple):
     colours: Mapping[str, str]
 
 
-@dataclass(frozen=True)
-class Clock:
-    """How follow-up is drawn: in years with the horizon marked, or as given if its unit is unknown."""
-
-    units_per_year: float | None
-    horizon_years: float
-
-
-def kaplan_meier_grid(panels: Sequence[Panel], clock: Clock, most_columns: int = 3) -> Figure:
-    """Each panel above its numbers at risk, whose coloured names are the key."""
+def kaplan_meier_grid(panels: Sequence[Panel], horizon: float, most_columns: int = 3) -> Figure:
+    """Each panel above its numbers at risk, whose coloured names are the key. ``horizon`` is in years."""
     rows = math.ceil(len(panels) / most_columns)
     columns = math.ceil(len(panels) / rows)
     heights = [2.0, 0.16 * max(panel.curves[panel.by].nunique() for panel in panels)]
@@ -47,30 +38,37 @@ def kaplan_meier_grid(panels: Sequence[Panel], clock: Clock, most_columns: int =
         row, column = divmod(place, columns)
         plot, table = grid[2 * row : 2 * row + 2, column]
         if place < len(panels):
-            _draw_panel(plot, table, panels[place], clock, ticks=4 if columns > 2 else 6)
+            _draw_panel(
+                plot, table, panels[place], _end(panels, panels[place]), horizon, 4 if columns > 2 else 6
+            )
         else:
             plot.remove()
             table.remove()
     return figure
 
 
-def _draw_panel(plot: Axes, table: Axes, panel: Panel, clock: Clock, ticks: int) -> None:
-    unit = clock.units_per_year or 1
+def _end(panels: Sequence[Panel], panel: Panel) -> float:
+    """Panels of one set of patients share their time axis."""
+    name = panel.curves["set"].iloc[0]
+    return max(other.curves["time"].max() for other in panels if other.curves["set"].iloc[0] == name) or 1
+
+
+def _draw_panel(plot: Axes, table: Axes, panel: Panel, end: float, horizon: float, ticks: int) -> None:
+    in_years = panel.curves["in_years"].all()
     curves = dict(tuple(panel.curves.groupby(panel.by)))
     names = [name for name in panel.colours if name in curves]
-    end = panel.curves["time"].max() / unit or 1
     times = MaxNLocator(ticks, steps=[1, 2, 2.5, 3, 5, 10], integer=True).tick_values(0, end)
     times = times[(times >= 0) & (times <= end)]
     for row, name in enumerate(names):
-        curve = curves[name].assign(time=curves[name]["time"] / unit)
+        curve = curves[name]
         _draw_curve(plot, curve, panel.colours[name], band=len(names) <= _MOST_BANDS)
         at_risk = np.append(curve["at_risk"], 0)[np.searchsorted(curve["time"], times - 1e-9)]
         for time, count in zip(times, at_risk, strict=True):
             table.text(time, row, f"{count}", ha="center", va="center", size=7)
-    if clock.units_per_year and clock.horizon_years <= end:
-        plot.axvline(clock.horizon_years, color=GREY, linewidth=0.6, linestyle=":")
+    if in_years and horizon <= end:
+        plot.axvline(horizon, color=GREY, linewidth=0.6, linestyle=":")
     limits = (-0.025 * end, 1.06 * end)
-    label = "Years of follow-up" if clock.units_per_year else "Follow-up (unit not given)"
+    label = "Years of follow-up" if in_years else "Follow-up (unit not given)"
     plot.set(title=panel.title, xlim=limits, ylim=(0, 102), xlabel=label, ylabel="Survival (%)")
     plot.set_xticks(times, [f"{time:g}" for time in times])
     table.set(xlim=limits, ylim=(len(names) - 0.5, -0.5), xticks=[], frame_on=False)

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from oncosift.report.page import format_value
 from oncosift.subtype.assessment.wording import CLASSIFIER_NAMES, PATIENTS, p_number, ratio_text
 
 SET_TITLES = {"discovery": "Discovery", "heldout": "Held-out", "validation": "Validation"}
@@ -35,7 +36,7 @@ def percent(share: float) -> str:
     return _DASH if pd.isna(share) else f"{share:.0%}"
 
 
-def survival(rows: pd.DataFrame, horizon: str, time_unit: str | None) -> pd.DataFrame:
+def survival(rows: pd.DataFrame, horizon: str) -> pd.DataFrame:
     def with_interval(row: dict[str, Any]) -> str | None:
         limits = (
             f" ({row['survival_low']:.0%} to {row['survival_high']:.0%})" if row["survival_low"] > 0 else ""
@@ -44,10 +45,16 @@ def survival(rows: pd.DataFrame, horizon: str, time_unit: str | None) -> pd.Data
 
     rows = rows.assign(at_horizon=[with_interval(row) for row in rows.to_dict("records")])
     headings = {"set": "Set", "subtype": "Subtype", "n": "Patients", "events": "Events"}
-    headings["median_survival"] = f"Median survival ({time_unit})" if time_unit else "Median survival"
-    headings["at_horizon"] = f"{horizon} survival (95% CI)"
-    return readable(
-        rows, headings | {"ratio": "Hazard ratio (95% CI)", "against": "Against", "reason": "Note"}
+    headings |= {"median_survival": "Median survival", "at_horizon": f"{horizon} survival (95% CI)"}
+    headings |= {"ratio": "Hazard ratio (95% CI)", "against": "Against"}
+    return readable(with_units(rows, "median_survival"), headings)
+
+
+def with_units(rows: pd.DataFrame, column: str) -> pd.DataFrame:
+    """Times with their unit beside them, since two cohorts' can differ."""
+    times = rows[column].map(format_value, na_action="ignore").astype(object)
+    return rows.assign(
+        **{column: times + " " + rows["time_unit"].map(lambda unit: unit or "").astype(object)}
     )
 
 
@@ -69,7 +76,6 @@ def treatment(rows: pd.DataFrame, horizon: str) -> pd.DataFrame:
         "standardised": "Standardised survival",
         "ratio": "Hazard ratio (95% CI)",
         "interaction_p": "Interaction p",
-        "reason": "Note",
     }
     return readable(rows, headings)
 

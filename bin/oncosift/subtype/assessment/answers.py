@@ -43,8 +43,7 @@ class Answers:
     def _assess_set(self, patients: Patients) -> None:
         name = patients.name
         if name != "heldout":
-            self.findings["prognosis"][name] = prognosis.compare_subtypes(patients)
-            self.rows["survival"] += prognosis.survival_by_subtype(patients)
+            self._keep_prognosis(patients, prognosis.compare_subtypes(patients))
         self.findings["added_value"][name], ratios = added_value(patients)
         self.rows["hazard_ratios"] += ratios
         if _records_treatment(patients):
@@ -57,11 +56,15 @@ class Answers:
 
     def _assess_heldout(self, clusters: Clusters) -> None:
         patients = self._sets.heldout(clusters)
-        self.findings["prognosis"]["heldout"] = self._heldout(clusters)
+        self._keep_prognosis(patients, self._heldout(clusters))
         self.findings["heldout_c_index"] = heldout_c_indices(patients, self._sets.folds(clusters))
-        self.rows["survival"] += prognosis.survival_by_subtype(patients)
         if not clusters.saw_survival:
             self._keep_curves(clusters.embedding, patients)
+
+    def _keep_prognosis(self, patients: Patients, test: Row) -> None:
+        unit = {"time_unit": self._sets.time_unit(patients.name)}
+        self.findings["prognosis"][patients.name] = test | unit
+        self.rows["survival"] += [row | unit for row in prognosis.survival_by_subtype(patients)]
 
     def _heldout(self, clusters: Clusters) -> Row:
         patients = self._sets.heldout(clusters)
@@ -118,8 +121,12 @@ class Answers:
         return overall["interaction_p"]
 
     def _keep_curves(self, method: str, patients: Patients) -> None:
+        year = self._sets.units_per_year(patients.name)
         self.curves += [
-            curve.assign(method=method, set=patients.name) for curve in prognosis.curves(patients)
+            curve.assign(
+                method=method, set=patients.name, time=curve["time"] / (year or 1), in_years=bool(year)
+            )
+            for curve in prognosis.curves(patients)
         ]
 
     def _describe(self, patients: Patients, tested: bool) -> None:

@@ -14,7 +14,7 @@ from oncosift.subtype.assessment.sets import Sets
 from oncosift.subtype.assessment.verdict import verdict
 from oncosift.subtype.results import Results, subtype_name
 
-_CURVE_COLUMNS = ["method", "set", "subtype", "arm", "time", "survival", "low", "high", "at_risk", "censored"]
+_CURVE_COLUMNS = ["method", "set", "subtype", "arm"]
 
 
 def assess(
@@ -50,7 +50,6 @@ def assess(
         summary=summary,
         context=_context(results)
         | {
-            "horizon": sets.horizon,
             "site_column": site_column,
             "component_shares": shares,
             "why_no_enrichment": why_no_enrichment,
@@ -100,7 +99,6 @@ def _summary(results: Results, settings: Assessment, findings: dict[str, Any]) -
         "subtype_sizes": {subtype_name(label): int(size) for label, size in sizes.items()},
         "confounded_by": [row.factor for row in main.confounding.itertuples() if row.follows],
         "near_complete": results.prepared.near_complete,
-        "time_unit": results.prepared.time_unit,
         "horizon_years": settings.horizon,
         **findings,
     }

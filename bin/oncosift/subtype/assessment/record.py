@@ -29,7 +29,7 @@ COLUMNS = {
             "classifier cv_auc test_auc validation_logrank_p validation_c_index chosen settings reason"
         ),
         "survival": (
-            f"set subtype n events median_survival survival survival_low survival_high against "
+            f"set subtype n events median_survival time_unit survival survival_low survival_high against "
             f"{_RATIO} reason"
         ),
         "hazard_ratios": f"set model variable contrast {_RATIO} reason",
@@ -55,7 +55,8 @@ class Assessed(Stored):
     """ASSESS's folder. Each table named in ``COLUMNS`` is also a TSV in its ``results`` folder.
 
     ``summary`` is ``summary.json``. ``context`` has what only the report tells: what was read and done.
-    ``curves`` has the Kaplan-Meier steps by method (an embedding or classifier), set, subtype and arm.
+    ``curves`` has the Kaplan-Meier steps by method (an embedding or classifier), set, subtype and arm;
+    their time is ``in_years`` if its unit is known.
     ``maps`` stacks consensus matrices in cluster order, and ``map_labels`` has each one's embedding, k and
     the label at each position. ``cdf`` and ``members`` are as in ``Clusters``, the latter at the chosen k.
     ``samples`` has part, site, subtype, detected, pc1 and pc2, and ``roc`` has classifier, part, fpr and tpr.

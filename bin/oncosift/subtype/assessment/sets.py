@@ -1,16 +1,16 @@
 """The sets of patients in a run, as each embedding and classifier calls them."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from oncosift.inputs.clinical import DAYS_IN
 from oncosift.settings.assessment import Assessment
 from oncosift.stats.survival import Survival
 from oncosift.subtype.assessment.patients import Patients, nearest_subtypes
 from oncosift.subtype.results import Clusters, Results
-
-_UNITS_PER_YEAR = {"days": 365.25, "months": 12.0, "years": 1.0}
 
 
 @dataclass(frozen=True)
@@ -20,10 +20,14 @@ class Sets:
     results: Results
     settings: Assessment
 
-    @property
-    def horizon(self) -> float | None:
-        unit = self.results.prepared.time_unit
-        return self.settings.horizon * _UNITS_PER_YEAR[unit] if unit else None
+    def time_unit(self, name: str) -> str | None:
+        """A second cohort's times are in the first's unit only if both units are known."""
+        first, own = self.results.prepared.time_unit, self._clinical_file(name)["time_unit"]
+        return own and (first or own)
+
+    def units_per_year(self, name: str) -> float | None:
+        unit = self.time_unit(name)
+        return DAYS_IN["years"] / DAYS_IN[unit] if unit else None
 
     def ids(self, name: str) -> pd.Index:
         samples = self.results.prepared.samples
@@ -68,14 +72,16 @@ class Sets:
 
     def without_treatment(self, columns: pd.DataFrame, name: str) -> pd.DataFrame:
         """Columns of the set ``name``, less its treatment column if the user named that too."""
-        inputs = self.results.prepared.inputs
-        cohort = inputs.get("validation", inputs) if name == "validation" else inputs
-        heading = cohort["clinical"]["names"].get("treatment", "").casefold()
+        heading = self._clinical_file(name)["names"].get("treatment", "").casefold()
         return columns[[key for key in columns if key.casefold() != heading]]
 
     def for_treatment(self, patients: Patients) -> Patients:
         """Treatment may be a covariate of prognosis, but not of its own effect."""
         return replace(patients, covariates=self.without_treatment(patients.covariates, patients.name))
+
+    def _clinical_file(self, name: str) -> dict[str, Any]:
+        inputs = self.results.prepared.inputs
+        return (inputs.get("validation", inputs) if name == "validation" else inputs)["clinical"]
 
     def _calls(self, clusters: Clusters) -> pd.DataFrame:
         calls = self.results.classified.held_out
@@ -85,6 +91,7 @@ class Sets:
         samples = self.results.prepared.samples.loc[self.ids(name)].reindex(
             columns=["time", "event", "treated"]
         )
+        year = self.units_per_year(name)
         return Patients(
             name=name,
             k=k,
@@ -92,5 +99,5 @@ class Sets:
             survival=Survival(samples["time"], samples["event"]),
             treated=samples["treated"].to_numpy(dtype=float),
             covariates=self.columns(name).reindex(columns=list(dict.fromkeys(self.settings.covariates))),
-            horizon=self.horizon,
+            horizon=year and self.settings.horizon * year,
         )
