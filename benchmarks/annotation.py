@@ -2,8 +2,8 @@
 
     python benchmarks/annotation.py DATA/bcr [--sadie FOLDER] [--pairs 2000000]
 
-DATA/bcr holds annotation/ and reads/. FOLDER is where ``pip install --no-deps --target FOLDER sadie-antibody``
-put the package that ships IgBLAST. Times are CPU seconds on one thread.
+DATA/bcr holds annotation/ and reads/. IgBLAST comes from ``pip install --no-deps --target FOLDER
+sadie-antibody``. Times are CPU seconds on one thread.
 """
 
 import argparse

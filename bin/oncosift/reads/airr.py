@@ -18,7 +18,6 @@ def airr_rows(found: Alignments, reference: Reference) -> dict[str, pa.Array]:
     everywhere, joined = np.ones(len(hits), bool), hits["j"] >= 0
     sequence = text(Reads(compared.letters, compared.offsets), everywhere)
     germline = text(Reads(compared.germline, compared.offsets), everywhere)
-    in_frame, frameshift, stop = _productivity(hits, compared)
     segments = {"v": reference.v, "d": reference.d, "j": reference.j, "c": reference.c}
     cigars = {f"{name}_cigar": _cigars(hits, name, np.diff(compared.offsets)) for name in "vdj"}
     gapless = {"sequence_alignment": sequence, "germline_alignment": germline, **cigars}
@@ -26,10 +25,7 @@ def airr_rows(found: Alignments, reference: Reference) -> dict[str, pa.Array]:
     return {
         "sequence": sequence,
         "rev_comp": pa.array(hits["reversed"] == 1),
-        "productive": pa.array(in_frame & ~frameshift & ~stop, mask=~joined),
-        "vj_in_frame": pa.array(in_frame, mask=~joined),
-        "v_frameshift": pa.array(frameshift),
-        "stop_codon": pa.array(stop),
+        **{name: pa.array(flags, mask=~joined) for name, flags in _productivity(hits, compared).items()},
         "locus": pa.repeat(pa.scalar(reference.germline.locus, _TEXT), len(hits)),
         **{
             f"{name}_call": _calls(found.ties, segment, reference.names) for name, segment in segments.items()
@@ -43,8 +39,14 @@ def airr_rows(found: Alignments, reference: Reference) -> dict[str, pa.Array]:
     }
 
 
-def _productivity(hits: np.ndarray, compared: Comparison) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Whether J is in V's frame, whether indels shift that frame, and whether it has a stop past any primer."""
+def measure(found: Alignments, reference: Reference) -> tuple[np.ndarray, np.ndarray]:
+    """Only the ``productive`` and ``v_identity`` columns, for sequences that have a V and a J."""
+    compared = compare(found, reference)
+    return _productivity(found.hits, compared)["productive"], compared.identity
+
+
+def _productivity(hits: np.ndarray, compared: Comparison) -> dict[str, np.ndarray]:
+    """Productive means in frame through V and into J, with no stop codon past any primer."""
     net_gap = _net_gaps(hits)
     v_frame = np.where(
         hits["v_anchor"] >= 0, hits["v_anchor"] - hits["v_start"] - net_gap, -hits["v_germline_start"]
@@ -54,7 +56,13 @@ def _productivity(hits: np.ndarray, compared: Comparison) -> tuple[np.ndarray, n
         compared.letters, compared.offsets[:-1] + skip, np.maximum(np.diff(compared.offsets) - skip, 0)
     )
     stop = np.diff(np.searchsorted(np.flatnonzero(protein.bases == ord("*")), protein.offsets)) > 0
-    return (hits["j_anchor"] - hits["v_anchor"]) % 3 == 0, net_gap % 3 != 0, stop
+    in_frame, shifted = (hits["j_anchor"] - hits["v_anchor"]) % 3 == 0, net_gap % 3 != 0
+    return {
+        "productive": in_frame & ~shifted & ~stop,
+        "vj_in_frame": in_frame,
+        "v_frameshift": shifted,
+        "stop_codon": stop,
+    }
 
 
 def _net_gaps(hits: np.ndarray) -> np.ndarray:

@@ -1,8 +1,8 @@
 """Find each read's strand and V allele.
 
-All alleles lie in one set of columns, with the conserved cysteine in the same one. A *shift* is a read position
-less its column. Shared words vote for the shift, one pass down the columns scores every allele on it, and
-only a read whose best allele then leaves a flank unexplained pays for alignment with gaps.
+All alleles lie in one set of columns, with the conserved cysteine in the same one. A *shift* is a read's
+position less its column. Shared words vote for the shift, and one pass down the columns scores every allele
+on it. Only a read that another shift would help to explain pays for alignment with gaps.
 """
 
 from typing import NamedTuple
@@ -18,7 +18,6 @@ _LEAST_SCORE = 40  # Enough if the alignment spans most of what the read could h
 _REACH = 30  # An alignment is extended this far to the cysteine, or to the start if that resembles germline.
 _SHORT_INDEL, _LONG_INDEL = 15, 60  # Found without, and with, shared words on both sides.
 _BAND = 64
-_ROW = 160  # Compiled vector code is skipped when the row that it writes is close to the one that it reads.
 _SHIFTS = 3
 _LENGTHS = 3  # Alleles of this many lengths are tried with gaps.
 _BLOCK = 16
@@ -27,6 +26,9 @@ _PROMISE = 4 * PROFILE_MATCH
 _ANCHOR_BONUS = 10  # For reaching the cysteine, as nearly every V does.
 _LEGIBLE = 4 << QUALITY_SHIFT  # Poorer bases have no say in the choice of allele.
 _LONGEST_READ = 30_000
+
+
+_Row = tuple[np.ndarray, np.ndarray]
 
 
 class _Work(NamedTuple):
@@ -49,8 +51,8 @@ def align_v(found: Alignments, offsets: np.ndarray, reference: Reference) -> Non
         row=np.empty(columns, np.uint8),
         scores=np.empty((4, alleles), np.int16),
         window=np.empty(columns + _BAND, np.int16),
-        cells=np.zeros((columns + 1, _ROW), np.int16),
-        deleting=np.zeros((columns + 1, _ROW), np.int16),
+        cells=np.zeros((columns + 1, _BAND + 1), np.int16),
+        deleting=np.zeros((columns + 1, _BAND + 1), np.int16),
         path=np.empty((MOST_GAPS, 2), np.int64),
     )
     _align(found, offsets, reference.v, reference.v_words, reference.v_profile, work)
@@ -317,37 +319,40 @@ def _next_length(v: Segment, estimates: np.ndarray) -> int:
 
 
 @kernel
+def _fill_row(above: _Row, here: _Row, bases: np.ndarray, germline: np.int16) -> tuple[int, int]:
+    """Fill a row's scores, and its scores in a deletion; return the best score and its place.
+
+    This is Gotoh's recurrence, except that an insertion opens only from the row's best cell. That frees the
+    cells from each other, so they fill many at a time. The casts keep the vector lanes narrow.
+    """
+    (previous, was_deleting), (cells, deleting) = above, here
+    ranked = np.int32(0)
+    for band in range(_BAND):
+        gap = np.int16(max(np.int16(previous[band + 1] - _GAP_OPEN), was_deleting[band + 1]) - 1)
+        cell = max(np.int16(previous[band] + _pair_score(bases[band], germline)), gap, np.int16(0))
+        cells[band], deleting[band] = cell, gap
+        ranked = max(ranked, np.int32(cell * _BAND + band))
+    top, source = ranked // _BAND, ranked % _BAND
+    opened = np.int16(top + source - _GAP_OPEN)
+    for band in range(_BAND):
+        inserting = np.int16(opened - band) if np.int16(band) > np.int16(source) else np.int16(0)
+        cells[band] = max(cells[band], inserting)
+    return top, source
+
+
+@kernel
 def _gapped(
     read: np.ndarray, shifts: int, codes: np.ndarray, to_beat: int, work: _Work
 ) -> tuple[int, int, int, int, int, int]:
-    """Banded local alignment: score, first column, end, first shift, last shift and number of gaps.
-
-    This is Gotoh's recurrence, except that an insertion opens only from its row's best cell. That frees the
-    cells of a row from each other, so a row takes a few vector instructions.
-    """
+    """Banded local alignment: score, first column, end, first shift, last shift and number of gaps."""
     lowest = (work.shifts[0] + work.shifts[min(shifts - 1, 1)] - _BAND) // 2 + 1
     cells = work.cells  # [columns passed, shift - lowest]
     for i in range(len(codes) + _BAND):
         work.window[i] = read[i + lowest] & CODE_BITS if 0 <= i + lowest < len(read) else OUTSIDE + 1
     best, end, last = to_beat, 0, 0
     for column in range(len(codes)):
-        above, here = cells[column], cells[column + 1]
-        bases, germline = work.window[column:], np.int16(codes[column])
-        was_deleting, deleting = work.deleting[column], work.deleting[column + 1]
-        ranked = np.int32(0)
-        for band in range(_BAND):  # The casts keep the vector lanes narrow.
-            deleting[band] = gap = np.int16(
-                max(np.int16(above[band + 1] - _GAP_OPEN), was_deleting[band + 1]) - 1
-            )
-            here[band] = cell = max(
-                np.int16(above[band] + _pair_score(bases[band], germline)), gap, np.int16(0)
-            )
-            ranked = max(ranked, np.int32(cell * _BAND + band))
-        top, source = ranked // _BAND, ranked % _BAND
-        opened = np.int16(top + source - _GAP_OPEN)
-        for band in range(_BAND):
-            inserting = np.int16(opened - band) if np.int16(band) > np.int16(source) else np.int16(0)
-            here[band] = max(here[band], inserting)
+        above, here = (cells[column], work.deleting[column]), (cells[column + 1], work.deleting[column + 1])
+        top, source = _fill_row(above, here, work.window[column:], np.int16(codes[column]))
         top += _ANCHOR_BONUS if column == len(codes) - 1 else 0
         if top > best:
             best, end, last = top, column + 1, source

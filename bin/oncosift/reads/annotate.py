@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -16,10 +17,11 @@ import pyarrow as pa
 from dnaio import SequenceRecord
 
 from oncosift.reads import variants, verdict
-from oncosift.reads.airr import airr_rows
+from oncosift.reads.airr import airr_rows, measure
 from oncosift.reads.align import align
 from oncosift.reads.distinct import Sequences, Tally
 from oncosift.reads.files import Batch, read_batches
+from oncosift.reads.ids import unique_ids
 from oncosift.reads.library import looks_foreign, mark_ends
 from oncosift.reads.merge import merge_pairs
 from oncosift.reads.packed import Alignments, Reads, pack
@@ -54,11 +56,25 @@ def annotate_reads(
     threads: int = 1,
     fold_errors: bool = False,
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """The parts of ``stream_reads`` as one table, and the counts."""
+    parts, counts = stream_reads(files, germline, constant_genes, locus, threads, fold_errors)
+    return _spooled(parts), counts
+
+
+def stream_reads(
+    files: Sequence[Path],
+    germline: Path | None = None,
+    constant_genes: Path | None = None,
+    locus: str = "IGH",
+    threads: int = 1,
+    fold_errors: bool = False,
+) -> tuple[Iterator[pd.DataFrame], dict[str, Any]]:
     """One AIRR row for each distinct V-to-J sequence in one FASTA or FASTQ file, or in two mates.
 
-    Columns have pandas' nullable types. ``mut_fr`` and ``mut_cdr`` count substitutions in FR1-3 and CDR1-2.
-    The counts are of reads: ``reads_in``, ``merged`` (all of them, if single), ``aligned`` and ``productive``;
-    with ``median_v_identity``, ``excluded`` (None, or why the sample cannot be analysed) and ``notes``.
+    The files are read at once. The rows are spelt out on demand, in at least one part, with unique ids and
+    pandas' nullable types. ``mut_fr`` and ``mut_cdr`` count substitutions in FR1-3 and CDR1-2. The counts are
+    of reads: ``reads_in``, ``merged`` (all, if single), ``aligned`` and ``productive``; beside them are
+    ``median_v_identity``, ``excluded`` (None, or why the sample cannot be analysed) and ``notes``.
     """
     reference = load_reference(germline, constant_genes, locus)
     sequences, funnel = _tally(files, reference, threads)
@@ -66,15 +82,22 @@ def annotate_reads(
     sequences = variants.fold_ends(sequences, ends)
     if fold_errors:
         sequences = variants.fold_errors(sequences, ends)
-    foreign = looks_foreign(sequences.found, sequences.counts, reference)
-    table = _table(sequences, reference, threads)
-    identity = round(float(table["v_identity"].median()), 4) if len(table) else None
-    excluded = verdict.exclusion(funnel, locus, identity, foreign)
-    return table, {
+    found, counts = sequences.found, sequences.counts
+    ids = pa.array(unique_ids(pd.Series(pd.arrays.ArrowStringArray(sequences.ids))))
+
+    def part(rows: slice) -> pd.DataFrame:
+        columns = airr_rows(found.take(rows), reference)
+        return _frame(pa.table({"sequence_id": ids[rows], **columns, "duplicate_count": counts[rows]}))
+
+    measures = _in_order(lambda rows: measure(found.take(rows), reference), _slices(len(counts)), threads)
+    productive, identities = map(np.concatenate, zip(*measures, strict=True))
+    identity = round(float(np.median(identities)), 4) if len(counts) else None
+    excluded = verdict.exclusion(funnel, locus, identity, looks_foreign(found, counts, reference))
+    return _in_order(part, _slices(len(counts)), threads), {
         "reads_in": funnel.reads_in,
         "merged": funnel.merged,
         "aligned": funnel.aligned,
-        "productive": int(table["duplicate_count"][table["productive"]].sum()),
+        "productive": int(counts[productive].sum()),
         "median_v_identity": identity,
         "excluded": excluded,
         "notes": [] if excluded or identity is None else verdict.notes(funnel, locus, identity, ends),
@@ -102,9 +125,10 @@ def annotate_sequences(
     rows = np.flatnonzero(everything.hits["v"] >= 0)
     found = everything.take(rows)
     mark_ends(found, np.ones(len(rows), np.int64), reference)
-    table = _frame(
-        _in_order(lambda part: airr_rows(found.take(part), reference), _slices(len(rows)), threads)
+    tables = _in_order(
+        lambda part: pa.table(airr_rows(found.take(part), reference)), _slices(len(rows)), threads
     )
+    table = _frame(pa.concat_tables(tables))
     return table.set_axis(rows).reindex(pd.RangeIndex(len(sequences)))
 
 
@@ -126,7 +150,7 @@ def _tally(files: Sequence[Path], reference: Reference, threads: int) -> tuple[S
 def _align_batch(batch: Batch, reference: Reference) -> _Aligned:
     records, mates = batch
     reads = _pack(records) if mates is None else merge_pairs(_pack(records), _pack(mates))
-    ids = pa.array([record.id or "unnamed" for record in records], pa.large_string())
+    ids = pa.array([record.id or None for record in records], pa.large_string())
     stated = [_STATED_COUNT.search(name) if "=" in (name := record.name) else None for record in records]
     counts = np.array([int(count[1]) if count else 1 for count in stated])
     return _Aligned(
@@ -144,33 +168,25 @@ def _ungapped(sequence: str) -> str:
     return sequence.replace(".", "").replace("-", "").replace(" ", "")
 
 
-def _table(sequences: Sequences, reference: Reference, threads: int) -> pd.DataFrame:
-    def columns(rows: slice) -> dict[str, pa.Array]:
-        return {
-            "sequence_id": sequences.ids[rows].combine_chunks(),
-            **airr_rows(sequences.found.take(rows), reference),
-            "duplicate_count": pa.array(sequences.counts[rows]),
-        }
-
-    return _frame(_in_order(columns, _slices(len(sequences.counts)), threads))
-
-
 def _slices(rows: int) -> list[slice]:
     return [slice(start, start + _ROWS_AT_ONCE) for start in range(0, max(rows, 1), _ROWS_AT_ONCE)]
 
 
-def _frame(parts: Iterator[dict[str, pa.Array]]) -> pd.DataFrame:
-    """Join the parts in a mapped temporary file, so that text takes memory only while it is read."""
-    first = pa.record_batch(next(parts))
+def _frame(table: pa.Table) -> pd.DataFrame:
+    return table.to_pandas(types_mapper=_DTYPES.get, use_threads=False)
+
+
+def _spooled(parts: Iterator[pd.DataFrame]) -> pd.DataFrame:
+    """Join the parts in a mapped temporary file, so that text takes memory only once it is read."""
+    tables = (pa.Table.from_pandas(part, nthreads=1).replace_schema_metadata() for part in parts)
+    first = next(tables)
     with tempfile.TemporaryFile() as file:
         with pa.ipc.new_stream(file, first.schema) as writer:
-            writer.write(first)
-            for part in parts:
-                writer.write(pa.record_batch(part))
+            for table in chain([first], tables):
+                writer.write(table)
         file.flush()
         mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    table = pa.ipc.open_stream(pa.py_buffer(mapped)).read_all()
-    return table.to_pandas(types_mapper=_DTYPES.get, use_threads=False)
+    return _frame(pa.ipc.open_stream(pa.py_buffer(mapped)).read_all())
 
 
 def _in_order(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:

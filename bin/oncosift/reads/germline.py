@@ -13,6 +13,8 @@ BUNDLED = Path(__file__).parent / "data" / "germline"
 BUNDLED_LOCI = ("IGH", "IGK", "IGL")
 REGIONS = ("fwr1", "cdr1", "fwr2", "cdr2", "fwr3")
 
+GENETIC_CODE = "FFLLSSSSYY**CC*WLLLLPPPPHHQQRRRRIIIMTTTTNNKKSSRRVVVVAAAADDEEGGGG"  # Bases in the order TCAG.
+
 _NAME = re.compile(r"(IG[HKL]|TR[ABGD])([VDJ])[^\s|,;]*")
 _J_MOTIF = re.compile("(?:TGG|TT[CT])G[GC]....GG")  # Trp or Phe, Gly, any, Gly
 _CYSTEINE = ("TGT", "TGC")
@@ -93,7 +95,7 @@ def load_germline(path: Path | None = None, locus: str = "IGH") -> Germline:
     if not v_genes or not j:
         raise InputError(
             f"{path.name}: a germline needs V and J alleles, named like {locus}V1-2*01 and {locus}J4*02, but "
-            f"this has {len(v_genes)} {locus}V and {len(j)} {locus}J. Put both in the file, or change --locus."
+            f"this has {len(v_genes)} {locus}V and {len(j)} {locus}J. Give both, or change --locus."
         )
     d = [Allele(name, bases) for name, bases in d_genes if len(bases) <= _LONGEST_D]
     return Germline(locus, _v_alleles(dict(v_genes), path), tuple(d), tuple(j))

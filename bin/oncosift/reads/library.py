@@ -15,7 +15,9 @@ _USUAL_PRIMER, _LONGEST_PRIMER = 24, 30
 _HOT_SPOT = 6  # At most how many times faster than its V gene one framework base mutates.
 _PRIMER_SHARES = (0.1, 0.3, 0.6, 0.95)
 _PRIMER_EVIDENCE = 12.0  # Nats; about 2,000 places are tested.
-_FOREIGN_DISTANCE, _FOREIGN_SHARING, _FEWEST_PAIRS = 0.04, 0.35, 8
+_FOREIGN_DISTANCE, _FOREIGN_SHARING = 0.04, 0.25  # More than a few unlisted alleles would give.
+_ABOVE_CHANCE = 1.3
+_FEWEST_PAIRS = 8
 
 
 class Ends(NamedTuple):
@@ -61,7 +63,11 @@ def looks_foreign(found: Alignments, counts: np.ndarray, reference: Reference) -
     changed = ((seen & (one > SAME)).sum(axis=1) + (seen & (other > SAME)).sum(axis=1)) / 2
     shared = ((one > SAME) & (one == other)).sum(axis=1)
     distance, sharing = changed / np.maximum(seen.sum(axis=1), 1), shared / np.maximum(changed, 1)
-    return bool(np.median(distance) > _FOREIGN_DISTANCE and np.median(sharing) > _FOREIGN_SHARING)
+    typical = np.median(distance)
+    # By chance, two clones share a fraction of their substitutions that is a little below their distance.
+    return bool(
+        typical > _FOREIGN_DISTANCE and np.median(sharing) > max(_FOREIGN_SHARING, _ABOVE_CHANCE * typical)
+    )
 
 
 def _gene_numbers(reference: Reference) -> np.ndarray:
@@ -80,7 +86,7 @@ def _unrelated(hits: np.ndarray, counts: np.ndarray, reference: Reference) -> np
 
 
 def _primer_length(clones: Alignments, reference: Reference) -> int:
-    """Primers show as a place near the start where clones differ from the germline however unmutated they are.
+    """Primers show as a place near the start where even unmutated clones differ from the germline.
 
     Each place, in each gene and in all together, gets a likelihood-ratio test of "a share of the clones
     differ here regardless" against "this is a hot spot".

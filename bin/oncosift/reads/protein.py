@@ -4,14 +4,14 @@ from itertools import product
 
 import numpy as np
 
+from oncosift.reads.germline import GENETIC_CODE
 from oncosift.reads.packed import CODES, N, Reads, kernel, offsets_of
-
-_STANDARD_CODE = "KNKNTTTTRSRSIIMIQHQHPPPPRRRRLLLLEDEDAAAAGGGGVVVV*Y*YSSSS*CWCLFLF"
 
 
 def _residues() -> np.ndarray:
     """By three base codes. A codon with an N is X unless every base in its place gives the same residue."""
-    plain = np.frombuffer(_STANDARD_CODE.encode(), np.uint8).reshape(N, N, N)
+    order = ["TCAG".index(base) for base in "ACGT"]
+    plain = np.frombuffer(GENETIC_CODE.encode(), np.uint8).reshape(N, N, N)[np.ix_(order, order, order)]
     table = np.empty((N + 1,) * 3, np.uint8)
     for codon in product(range(N + 1), repeat=3):
         options = set(plain[tuple(slice(None) if code == N else code for code in codon)].flat)

@@ -15,6 +15,7 @@ from oncosift.reads.reference import load_reference
 STRAYS = 300  # Unaligned reads kept to name what else a library holds.
 _FEW_MERGED, _SOME_UNMERGED = 0.25, 0.7
 _FEW_ALIGNED, _SOME_UNALIGNED = 0.05, 0.5
+_FEW_SPANNING = 0.25
 _LOW_IDENTITY = 0.85
 _LOCI = {"IGH": "IGH (heavy chains)", "IGK": "IGK (kappa light chains)", "IGL": "IGL (lambda light chains)"}
 _T_CELL_JUNCTION = re.compile(rb"Y[FLYI]C[AVSIL][A-Z]{5,22}FG[A-Z]G")
@@ -39,10 +40,10 @@ def exclusion(funnel: Funnel, locus: str, identity: float | None, foreign: bool)
             f"the mates do not overlap: only {funnel.merged:,} of {funnel.reads_in:,} pairs could be merged. "
             "Give the mate that spans the junction alone, or a clone table from MiXCR"
         )
+    share = f"only {funnel.aligned:,} of {funnel.merged:,} reads have an {locus} V and J gene"
+    if funnel.aligned < _FEW_SPANNING * funnel.with_v and funnel.with_v > _FEW_SPANNING * funnel.merged:
+        return f"the reads do not span the junction: {share}. Give both mates, or longer reads"
     if funnel.aligned < _FEW_ALIGNED * funnel.merged:
-        share = f"only {funnel.aligned:,} of {funnel.merged:,} reads have an {locus} V and J gene"
-        if 2 * funnel.with_v > funnel.merged:
-            return f"the reads do not span the junction: {share}. Give both mates, or longer reads"
         if other := _other_locus(funnel.strays, locus):
             return f"another locus: the reads look like {other}, and {share}"
         return f"not receptor sequences: {share}"
@@ -58,7 +59,7 @@ def notes(funnel: Funnel, locus: str, identity: float, ends: Ends) -> list[str]:
     found = []
     if funnel.merged < _SOME_UNMERGED * funnel.reads_in:
         found.append(
-            f"Only {funnel.merged / funnel.reads_in:.0%} of pairs overlap, so long receptors may be under-counted."
+            f"Only {funnel.merged / funnel.reads_in:.0%} of pairs overlap, which favours short receptors."
         )
     if funnel.aligned < _SOME_UNALIGNED * funnel.merged:
         other = _other_locus(funnel.strays, locus)
@@ -68,12 +69,10 @@ def notes(funnel: Funnel, locus: str, identity: float, ends: Ends) -> list[str]:
         )
     if ends.primer:
         found.append(
-            f"The reads start with V primers, so mutations are not counted in their first {ends.primer} bases."
+            f"The reads start with V primers, so their first {ends.primer} bases count no mutations."
         )
     if identity < _LOW_IDENTITY:
-        found.append(
-            f"Median V identity is only {identity:.0%}; check that the germline is of the right species."
-        )
+        found.append(f"Median V identity is only {identity:.0%}; check the species of the germline.")
     return found
 
 
