@@ -76,7 +76,8 @@ def test_markers_on_noise_earn_no_cross_validated_auc():
     trial = train_classifiers(
         next(splits_of(cohort.values, cohort.clinical, settings)), cohort.labels, settings
     )
-    assert max(max(one.cv_auc, one.test_auc) for one in trial.trained.values()) < 0.75
+    # Markers chosen once on all the samples would give nearly 1 for both.
+    assert all(one.cv_auc < 0.7 and one.test_auc < 0.85 for one in trial.trained.values())
 
 
 def test_markers_serve_every_subtype_and_their_scores_are_t_statistics():

@@ -6,8 +6,11 @@ import pandas as pd
 import pytest
 
 from oncosift.errors import InputError
+from oncosift.settings.subtype import NewData
 from oncosift.simulate.subtype import simulate_cohort
 from oncosift.subtype.predict import predict
+from oncosift.subtype.scaling import Scaling
+from subtype import cohorts
 from subtype.driver import run_steps
 from subtype.studies import QUICK, other_platform, write_cohort, write_matrix
 
@@ -92,6 +95,21 @@ def test_other_ids_are_matched_through_their_symbols(call, tmp_path):
         tmp_path / "map.csv", index=False
     )
     assert list(call(renamed, feature_symbols=tmp_path / "map.csv")[0]["subtype"]) == TRUTH
+
+
+def test_no_lone_sample_passes_for_another_platform_of_like_scale(public_data):
+    # Read as log10, ACRG has nearly the spread of GSE26901, whose samples its scaling would call poor.
+    training, other = cohorts.load("ACRG")[0] * np.log2(10), cohorts.load("GSE26901")[0]
+    shared = training.columns.intersection(other.columns)
+    scaling = Scaling.fit(training[shared].to_numpy()[::2], low=True)
+
+    def accepted(values):
+        return (abs(scaling.departures(values[shared].to_numpy())) <= scaling.limits(1, NewData())).all(
+            axis=1
+        )
+
+    assert not accepted(other).any()
+    assert accepted(training[1::2]).mean() > 0.98
 
 
 def test_a_sample_in_two_files_is_refused(results, tmp_path):

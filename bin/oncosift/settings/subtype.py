@@ -96,6 +96,9 @@ class NewData(Group):
         2, "New samples are off scale if their median |z| differs from training by this factor.", gt=1
     )
     off_scale_spread: float = param(1.25, "They are also off scale if their IQR differs by this.", gt=1)
+    off_scale_residual: float = param(
+        2, "They are also off scale if what the main components leave of |z| differs by this.", gt=1
+    )
     lone_distance: float = param(2.5, "As --off_scale_distance, for a sample alone.", gt=1)
     lone_spread: float = param(1.3, "As --off_scale_spread, for a sample alone.", gt=1)
     rescale_samples: int = param(20, "Fewest off-scale samples that can be standardised together.", ge=5)

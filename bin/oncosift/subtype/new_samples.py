@@ -31,10 +31,10 @@ def standardise_new(
     departure = medians(scaling.departures(values), axis=0)
     rescaled = None
     if not (np.abs(departure) <= scaling.limits(len(values), rules)).all():
-        distance, spread = np.exp(departure)
+        distance, spread, residual = np.exp(departure)
         finding = (
-            f"{source}: the values are not on the scale of the training samples (median |z| "
-            f"{distance:.2f} times theirs, interquartile range {spread:.2f} times)."
+            f"{source}: the values are not on the scale of the training samples (median |z| {distance:.2f} "
+            f"times theirs, interquartile range {spread:.2f} times, residual {residual:.2f} times)."
         )
         if len(values) < rules.rescale_samples:
             raise InputError(

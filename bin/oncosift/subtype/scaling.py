@@ -6,10 +6,13 @@ from typing import Self
 import numpy as np
 
 from oncosift.settings.subtype import NewData
+from oncosift.stats.components import principal_components
 from oncosift.stats.gaps import medians, quantiles
 
 _LARGEST_Z = 5
 _CONSTANT = 1e-6
+_MOST_AXES = 5
+_SAMPLES_AN_AXIS = 15
 _MARGIN = 1.25  # beyond the most unusual hundredth of the training samples
 
 
@@ -30,14 +33,15 @@ def reference_profile(values: np.ndarray) -> np.ndarray:
 class Scaling:
     """By feature: the median, what fills a gap, and the mean and standard deviation once filled.
 
-    ``typical`` is the training samples' median of the two ``shape`` statistics, and ``reach`` how far
-    from it they go.
+    ``axes`` are the main directions in which the samples vary. ``typical`` is their median of the three
+    ``_shapes``, and ``reach`` how far from it they go.
     """
 
     reference: np.ndarray
     fill: np.ndarray
     mean: np.ndarray
     sd: np.ndarray
+    axes: np.ndarray
     typical: np.ndarray
     reach: np.ndarray
 
@@ -51,10 +55,11 @@ class Scaling:
         filled = np.where(gaps, fill, centred)
         sd = filled.std(axis=0)
         sd = np.where(sd > _CONSTANT, sd, np.nan)
-        shapes = _shapes(centred, reference, sd)
+        axes = _main_axes((centred - reference) / sd)
+        shapes = _shapes(centred, reference, sd, axes)
         typical = medians(shapes, axis=0)
         reach = quantiles(np.abs(shapes - typical), (0.99,), axis=0)[0]
-        return cls(reference, fill, filled.mean(axis=0), sd, typical, reach)
+        return cls(reference, fill, filled.mean(axis=0), sd, axes, typical, reach)
 
     def arrays(self) -> dict[str, np.ndarray]:
         return asdict(self)
@@ -66,21 +71,45 @@ class Scaling:
         return np.nan_to_num(z).clip(-_LARGEST_Z, _LARGEST_Z).astype(np.float32)
 
     def departures(self, values: np.ndarray) -> np.ndarray:
-        """Samples x 2: the log ratio of each sample's median |z|, and of its IQR, to those in training."""
-        return _shapes(centre_samples(values, self.reference), self.reference, self.sd) - self.typical
+        """Samples x 3: the log ratios of each sample's ``_shapes`` to those in training."""
+        centred = centre_samples(values, self.reference)
+        return _shapes(centred, self.reference, self.sd, self.axes) - self.typical
 
     def limits(self, samples: int, rules: NewData) -> np.ndarray:
         """The largest median departures that are on scale, for this many samples."""
-        lone = np.fmax(np.log([rules.lone_distance, rules.lone_spread]), _MARGIN * self.reach)
-        return np.maximum(np.log([rules.off_scale_distance, rules.off_scale_spread]), lone / np.sqrt(samples))
+        many = np.log([rules.off_scale_distance, rules.off_scale_spread, rules.off_scale_residual])
+        lone = np.log([rules.lone_distance, rules.lone_spread, rules.off_scale_residual])
+        return np.maximum(many, np.fmax(lone, _MARGIN * self.reach) / np.sqrt(samples))
 
 
-def _shapes(centred: np.ndarray, reference: np.ndarray, sd: np.ndarray) -> np.ndarray:
-    """Logs of each sample's median |z|, and of its IQR over that expected of the features that it has."""
-    distance = medians(np.abs(centred - reference) / sd, axis=1)
+def _shapes(centred: np.ndarray, reference: np.ndarray, sd: np.ndarray, axes: np.ndarray) -> np.ndarray:
+    """Logs of each sample's median |z|, its IQR over that expected of its features, and its median residual.
+
+    The residual is what the main axes leave of z. Tumours vary along those axes, and another platform
+    differs off them, so the residual shows a platform that the first two can miss.
+    """
+    z = (centred - reference) / sd
     expected = np.tile(centred * 0, 2) + np.concatenate([reference - sd, reference + sd])
     spread = _iqr(centred) / _iqr(expected).clip(_CONSTANT)
-    return np.log(np.column_stack([distance, spread]).clip(_CONSTANT))
+    shapes = [medians(np.abs(z), axis=1), spread, medians(np.abs(z - _projection(z, axes)), axis=1)]
+    return np.log(np.column_stack(shapes).clip(_CONSTANT))
+
+
+def _main_axes(z: np.ndarray) -> np.ndarray:
+    """Features x axes: a few principal directions, and fewer if the samples are too few to show them."""
+    filled = np.nan_to_num(z)
+    count = min(_MOST_AXES, 1 + min(z.shape) // _SAMPLES_AN_AXIS)
+    axes = filled.T @ principal_components(filled, count)
+    return axes / np.linalg.norm(axes, axis=0).clip(_CONSTANT)
+
+
+def _projection(z: np.ndarray, axes: np.ndarray) -> np.ndarray:
+    """Each sample's least-squares fit by the axes, on the features that it has."""
+    products = np.tensordot(~np.isnan(z), axes[:, :, None] * axes[:, None, :], 1)
+    scores = np.linalg.solve(
+        products + _CONSTANT * np.eye(axes.shape[1]), (np.nan_to_num(z) @ axes)[..., None]
+    )
+    return scores[..., 0] @ axes.T
 
 
 def _iqr(values: np.ndarray) -> np.ndarray:
