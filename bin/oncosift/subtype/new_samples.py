@@ -26,7 +26,8 @@ def standardise_new(
 ) -> Standardised:
     """Use the training scaling if the samples are on its scale, or else their own if they are enough.
 
-    On another platform the training scaling can put every sample in one subtype.
+    On another platform the training scaling can put every sample in one subtype. ``low`` says that a
+    gap in these samples means a low value.
     """
     departure = medians(scaling.departures(values), axis=0)
     rescaled = None
@@ -41,7 +42,7 @@ def standardise_new(
                 f"{finding} If the scale was misread, state it. Samples from another platform can be called "
                 f"only in one matrix of {rules.rescale_samples} or more, and this has {len(values)}."
             )
-        scaling = Scaling.fit(values, low)
+        scaling = Scaling.fit(values, low and scaling.fills_low)
         rescaled = (
             f"{finding} The {len(values)} samples were standardised among themselves, which assumes a mix "
             "of subtypes like that in training."

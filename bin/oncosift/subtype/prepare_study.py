@@ -150,7 +150,7 @@ def _with_validation(
     whole: Fitted, values: pd.DataFrame, low: bool, rules: NewData, notes: list[str]
 ) -> Fitted:
     matrix = values[whole.split.features].to_numpy()
-    new = standardise_new(matrix, low and not whole.near_complete, whole.scaling, rules, "Validation set")
+    new = standardise_new(matrix, low, whole.scaling, rules, "Validation set")
     notes.append(new.rescaled or "The validation set is on the discovery set's scale, and takes its scaling.")
     if new.off_scale.any():
         notes.append(

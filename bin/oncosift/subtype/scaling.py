@@ -61,6 +61,10 @@ class Scaling:
         reach = quantiles(np.abs(shapes - typical), (0.99,), axis=0)[0]
         return cls(reference, fill, filled.mean(axis=0), sd, axes, typical, reach)
 
+    @property
+    def fills_low(self) -> bool:
+        return bool((self.fill < self.reference).any())
+
     def arrays(self) -> dict[str, np.ndarray]:
         return asdict(self)
 
