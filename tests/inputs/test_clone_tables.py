@@ -268,6 +268,7 @@ def assert_round_trip(path, tmp_path):
         again.table.drop(columns="sequence_id"), first.table.drop(columns="sequence_id")
     )
     assert again.summary["count_unit"] == summary["count_unit"]
+    assert summary.items() <= first.summary.items()
     return pd.read_csv(written, sep="\t", dtype=str)
 
 

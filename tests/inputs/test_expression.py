@@ -6,7 +6,7 @@ from inputs.writing import SAVED, refusal, save, text_of, write
 from oncosift.inputs import limits
 from oncosift.inputs.expression import read_expression
 
-GENES = ["NA", "MAX", "IDS", *(f"G{number:02}" for number in range(22))]
+GENES = ["NA", "MAX", "IDS", "EFS", *(f"G{number:02}" for number in range(21))]
 SAMPLES = ["0127", "1E5", "José"]
 TRUTH = pd.DataFrame(np.random.default_rng(0).normal(20, 2, (25, 3)).round(2), GENES, SAMPLES)
 TRUTH.iloc[4, 1] = np.nan

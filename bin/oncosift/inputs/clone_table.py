@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -36,6 +37,13 @@ class Account:
     dropped: Counter[str] = field(default_factory=Counter)
     loci: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
+    reads: dict[str, Any] | None = None
+    excluded: str | None = None
+
+    def summary(self) -> dict[str, Any]:
+        stated = ("format", "count_column", "count_unit", "rows", "reads", "excluded", "notes")
+        counted = {"kept": self.rows - self.dropped.total(), "dropped": dict((+self.dropped).most_common())}
+        return {name: getattr(self, name) for name in stated} | counted
 
 
 def read_clone_table(path: Path, name: str, locus: str) -> tuple[list[pa.Table], Account]:

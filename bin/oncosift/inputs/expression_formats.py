@@ -65,7 +65,7 @@ ANNOTATION = re.compile(
 # In a table with samples in rows, these columns are about the patient. Clustering on them would be circular.
 CLINICAL_HEADING = re.compile(
     r"(os|[dpre]fs|dss|[pd]fi|survival|overallsurvival|followup|vital)?(time|event|status|days|months|years)"
-    r"(days|months|years)?|os|[dpre]fs|dss|[pd]fi|death|dead|treatment|chemotherapy|stage|grade|age|sex|gender|"
+    r"(days|months|years)?|os|[dpr]fs|dss|[pd]fi|death|dead|treatment|chemotherapy|stage|grade|age|sex|gender|"
     r"batch|plex|site|group|class|label|subtype|cluster"
 )
 # Prefixes that search engines give to decoys and contaminants, in any table.

@@ -10,6 +10,7 @@ from oncosift.inputs.cells import lengths, matches, only, present
 from oncosift.inputs.genes import gene_name
 from oncosift.inputs.receptor_table import SCHEMA
 from oncosift.inputs.words import counted
+from oncosift.reads.germline import BUNDLED_LOCI
 
 _LEAST_BASES = 220  # From the start of CDR1 to the end of the junction.
 _SAME_SPECIES = 0.97  # A median V identity that no other species reaches, whatever the genes are called.
@@ -28,8 +29,6 @@ def realign(
     wanted = [_lacking(part) for part in parts]
     if not (total := sum(int(rows.sum()) for rows in wanted)):
         return []
-    from oncosift.reads.germline import BUNDLED_LOCI
-
     if germline is None and locus not in BUNDLED_LOCI:
         return [f"Mutations and CDR1-2 could be derived from the sequences with the {locus} --germline."]
     from oncosift.reads.annotate import annotate_sequences

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from oncosift.inputs.cells import lengths, map_distinct, mask
+from oncosift.reads.ids import unique_ids
 
 MUTATIONS = ["mut_fr", "mut_cdr", "mut_total"]
 LIGHT = ["light_v_gene", "light_j_gene", "light_junction_aa", "light_sequence"]
@@ -112,15 +113,6 @@ def to_frame(parts: list[pa.Table]) -> pd.DataFrame:
     wide = pa.schema((name, pa.large_string() if kind is TEXT else kind) for name, kind in DTYPES.items())
     converted = [parts.pop(0).cast(wide) for _ in range(len(parts))]
     return pa.concat_tables(converted).to_pandas(types_mapper={pa.large_string(): TEXT}.get)
-
-
-def unique_ids(ids: pd.Series) -> pd.Series:
-    """The ids, with the row's number on any that is missing or repeated. AIRR needs them to be distinct."""
-    ids = ids.astype(TEXT)
-    while (taken := ids.isna() | ids.duplicated()).any():
-        numbers = pd.Series(np.arange(1, len(ids) + 1), ids.index).astype(TEXT)
-        ids = ids.mask(taken, ids.fillna("sequence") + "_" + numbers)
-    return ids
 
 
 def to_airr(table: pd.DataFrame) -> pd.DataFrame:

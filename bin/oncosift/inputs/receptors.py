@@ -1,7 +1,7 @@
 """One sample's receptors, from a clone table or from reads."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,14 +12,13 @@ import pyarrow as pa
 from oncosift.errors import InputError
 from oncosift.inputs.cells import lengths, only
 from oncosift.inputs.clone_formats import AIRR, Fields
+from oncosift.inputs.clone_rows import name_genes, productive
 from oncosift.inputs.clone_table import Account, collect, read_clone_table
 from oncosift.inputs.files import first_bytes
 from oncosift.inputs.realign import realign
-from oncosift.inputs.receptor_table import MUTATIONS, pool, sum_repeats, to_airr, to_frame, unique_ids
+from oncosift.inputs.receptor_table import MUTATIONS, pool, sum_repeats, to_airr, to_frame
 
-__all__ = ["Receptors", "is_reads", "pool", "read_airr", "read_receptors"]
-
-_ROWS_AT_ONCE = 50_000
+__all__ = ["Receptors", "is_reads", "pool", "read_airr", "read_receptors", "stream_airr"]
 
 
 @dataclass(frozen=True)
@@ -45,10 +44,25 @@ def read_receptors(
     name: str | None = None,
 ) -> Receptors:
     """Read one clone table, one FASTA or FASTQ file, or two mates. Messages call the file ``name``."""
-    return _read(files, locus, germline, constant_genes, threads, fold_errors, name)[0]
+    name = name or files[0].name
+    if not _are_reads(files, name):
+        parts, account = read_clone_table(files[0], name, locus)
+        if not account.is_annotated and (notes := realign(parts, locus, germline, constant_genes, threads)):
+            account.notes += notes
+            parts = sum_repeats(parts.pop(0) for _ in range(len(parts)))
+    else:
+        from oncosift.reads.annotate import stream_reads
+
+        annotated, counts = stream_reads(files, germline, constant_genes, locus, threads, fold_errors)
+        account = _reads_account(counts)
+        parts = collect((_fields(part) for part in annotated if len(part)), locus, account)
+    table = to_frame(parts)
+    excluded = account.excluded or (None if len(table) else _why_empty(account, locus))
+    totals = {"sequences": len(table), "count": int(table["duplicate_count"].sum()), "excluded": excluded}
+    return Receptors(table, account.summary() | totals)
 
 
-def read_airr(
+def stream_airr(
     files: Sequence[Path],
     locus: str = "IGH",
     germline: Path | None = None,
@@ -56,49 +70,53 @@ def read_airr(
     threads: int = 1,
     fold_errors: bool = False,
     name: str | None = None,
-) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """A valid AIRR table, for ``write_tsv(..., missing="")``, that reads back to the same receptors.
+) -> tuple[Iterator[pd.DataFrame], dict[str, Any]]:
+    """The parts of a valid AIRR table, for ``write_tsv(..., missing="")``, and the summary.
 
-    From reads it has every distinct sequence with its alignment, productive or not. The summary is second.
+    The table reads back to the same receptors. From reads it has every distinct sequence with its alignment,
+    productive or not, and the summary's counts of rows grow as the parts are taken.
     """
-    read, annotated = _read(files, locus, germline, constant_genes, threads, fold_errors, name)
-    if annotated is not None:
-        flags = annotated.select_dtypes("boolean").columns
-        letters = {flag: annotated[flag].map({True: "T", False: "F"}) for flag in flags}
-        return annotated.assign(**letters, sequence_id=unique_ids(annotated["sequence_id"])), read.summary
-    commonest_first = read.table.sort_values("duplicate_count", ascending=False, kind="stable")
-    return to_airr(commonest_first).assign(count_unit=read.summary["count_unit"]), read.summary
+    if not _are_reads(files, name or files[0].name):
+        read = read_receptors(files, locus, germline, constant_genes, threads, fold_errors, name)
+        table = to_airr(read.table.sort_values("duplicate_count", ascending=False, kind="stable"))
+        return iter([table.assign(count_unit=read.summary["count_unit"])]), read.summary
+    from oncosift.reads.annotate import stream_reads
+
+    annotated, counts = stream_reads(files, germline, constant_genes, locus, threads, fold_errors)
+    account = _reads_account(counts)
+    summary = account.summary()
+
+    def parts() -> Iterator[pd.DataFrame]:
+        for part in annotated:
+            if len(part):
+                account.rows += len(part)
+                productive(name_genes(_fields(part)), locus, account.dropped)
+                summary.update(account.summary())
+            flags = part.select_dtypes("boolean").columns
+            yield part.assign(**{flag: part[flag].map({True: "T", False: "F"}) for flag in flags})
+
+    return parts(), summary
 
 
-def _read(
-    files: Sequence[Path],
-    locus: str,
-    germline: Path | None,
-    constant_genes: Path | None,
-    threads: int,
-    fold_errors: bool,
-    name: str | None,
-) -> tuple[Receptors, pd.DataFrame | None]:
-    """The receptors and, if the files are reads, the annotator's whole table."""
-    name = name or files[0].name
-    if all([is_reads(files[0], name), *map(is_reads, files[1:])]):
-        from oncosift.reads.annotate import annotate_reads
+def read_airr(files: Sequence[Path], *arguments: Any, **options: Any) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """The parts of ``stream_airr`` as one table, and the summary."""
+    parts, summary = stream_airr(files, *arguments, **options)
+    return pd.concat(parts, ignore_index=True), summary
 
-        annotated, counts = annotate_reads(files, germline, constant_genes, locus, threads, fold_errors)
-        account = Account("reads", count_unit="reads", notes=list(counts.pop("notes")))
-        starts = range(0, len(annotated), _ROWS_AT_ONCE)
-        parts = collect((_fields(annotated.iloc[at : at + _ROWS_AT_ONCE]) for at in starts), locus, account)
-        return _summarised(parts, account, locus, counts.pop("excluded"), counts), annotated
-    if len(files) > 1:
+
+def _are_reads(files: Sequence[Path], name: str) -> bool:
+    are_reads = all([is_reads(files[0], name), *map(is_reads, files[1:])])
+    if len(files) > 1 and not are_reads:
         raise InputError(
             f"{name} is given with a second file, but they are not both FASTA or FASTQ. Only reads come in "
             "pairs: put each clone table on a row of its own."
         )
-    parts, account = read_clone_table(files[0], name, locus)
-    if not account.is_annotated and (notes := realign(parts, locus, germline, constant_genes, threads)):
-        account.notes += notes
-        parts = sum_repeats(parts.pop(0) for _ in range(len(parts)))
-    return _summarised(parts, account, locus, None, None), None
+    return are_reads
+
+
+def _reads_account(counts: dict[str, Any]) -> Account:
+    notes, excluded = counts.pop("notes"), counts.pop("excluded")
+    return Account("reads", count_unit="reads", notes=list(notes), excluded=excluded, reads=counts)
 
 
 def _fields(annotated: pd.DataFrame) -> Fields:
@@ -109,26 +127,6 @@ def _fields(annotated: pd.DataFrame) -> Fields:
         cells = columns[name].combine_chunks().cast(pa.float64() if name in MUTATIONS else pa.string())
         fields[name] = cells if name in MUTATIONS else only(cells, lengths(cells) > 0)
     return fields
-
-
-def _summarised(
-    parts: list[pa.Table], account: Account, locus: str, excluded: str | None, reads: dict[str, Any] | None
-) -> Receptors:
-    table = to_frame(parts)
-    summary = {
-        "format": account.format,
-        "count_column": account.count_column,
-        "count_unit": account.count_unit,
-        "rows": account.rows,
-        "kept": account.rows - account.dropped.total(),
-        "sequences": len(table),
-        "count": int(table["duplicate_count"].sum()),
-        "dropped": dict((+account.dropped).most_common()),
-        "reads": reads,
-        "excluded": excluded or (None if len(table) else _why_empty(account, locus)),
-        "notes": account.notes,
-    }
-    return Receptors(table, summary)
 
 
 def _why_empty(account: Account, locus: str) -> str:

@@ -4,12 +4,12 @@ import numpy as np
 import pyarrow as pa
 
 from oncosift.inputs.cells import flat, lengths, only
+from oncosift.reads.germline import GENETIC_CODE
 
-_CODE = "FFLLSSSSYY**CC*WLLLLPPPPHHQQRRRRIIIMTTTTNNKKSSRRVVVVAAAADDEEGGGG"
 _BASES = np.full(256, 4, np.uint8)
 _BASES[list(b"TCAG")] = range(4)
 _RESIDUES = np.full((5, 5, 5), ord("X"), np.uint8)
-_RESIDUES[:4, :4, :4] = np.frombuffer(_CODE.encode(), np.uint8).reshape(4, 4, 4)
+_RESIDUES[:4, :4, :4] = np.frombuffer(GENETIC_CODE.encode(), np.uint8).reshape(4, 4, 4)
 
 
 def translate(dna: pa.Array) -> pa.Array:
