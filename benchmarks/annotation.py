@@ -38,10 +38,11 @@ import sys, time
 from pathlib import Path
 from oncosift import runtime
 runtime.prepare()
-from oncosift.reads.annotate import annotate_reads
-table, _ = annotate_reads([Path(name) for name in sys.argv[2:]], fold_errors=sys.argv[1] == "True")
+from oncosift.reads.annotate import stream_reads
+parts, _ = stream_reads([Path(name) for name in sys.argv[1:]], fold_errors=True)
+rows = sum(map(len, parts))
 peak = next(line.split()[1] for line in open("/proc/self/status") if line.startswith("VmHWM"))
-print(len(table), time.process_time(), int(peak) * 1024 / 1e9)
+print(rows, time.process_time(), int(peak) * 1024 / 1e9)
 """
 
 
@@ -228,13 +229,13 @@ def memory(truth: pd.DataFrame, pairs: int, rng: np.random.Generator, folder: Pa
                 out.write(part.read_bytes())
     write_read_pairs(sequences[:100], [1] * 100, *block, rng)
     cases = [
-        ("100 pairs, compiling", block, True, {"NUMBA_CACHE_DIR": str(folder / "numba")}),
-        ("100 pairs, cached", block, True, {"NUMBA_CACHE_DIR": str(folder / "numba")}),
-        (f"{pairs:,} pairs", pair, True, {}),
+        ("100 pairs, compiling", block, {"NUMBA_CACHE_DIR": str(folder / "numba")}),
+        ("100 pairs, cached", block, {"NUMBA_CACHE_DIR": str(folder / "numba")}),
+        (f"{pairs:,} pairs", pair, {}),
     ]
     rows = []
-    for name, files, fold, environment in cases:
-        count, seconds, peak = run(sys.executable, "-c", FRESH_PROCESS, fold, *files, **environment).split()
+    for name, files, environment in cases:
+        count, seconds, peak = run(sys.executable, "-c", FRESH_PROCESS, *files, **environment).split()
         rows.append([name, f"{int(count):,}", f"{float(seconds):.1f}", f"{float(peak):.2f}"])
     show("A fresh process, with errors folded", ["", "rows", "CPU seconds", "peak GB"], rows)
 

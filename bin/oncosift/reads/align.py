@@ -4,7 +4,7 @@ import numpy as np
 
 from oncosift.reads.align_v import align_v
 from oncosift.reads.packed import CODE_BITS, HIT, LOOSE_END, Alignments, N, Reads, kernel
-from oncosift.reads.reference import D_WORD, Reference, Segment, Words
+from oncosift.reads.reference import D_WORD, Reference, Segment, Words, load_reference
 
 _NATS = 0.38  # The unit of scores.
 _MATCH, _MISMATCH = 3, -4  # Log odds when a sixth of bases are mutated.
@@ -13,16 +13,20 @@ _IN_FRAME_BONUS = 4
 _SHORTEST_JUNCTION, _LONGEST_JUNCTION = 12, 240
 _J_CANDIDATES = 3
 _SPLICE_SLACK = 3  # References differ in whether the codon that spans the splice site is J's or C's.
+_LOOKS_LIKE = {"IGK": "IGL", "IGL": "IGK"}  # Near enough to align, so a read goes to the better fit.
 _GIVE_UP = 16  # How far a score may fall before an extension stops.
 
 
 def align(reads: Reads, reference: Reference) -> Alignments:
     """A hit for every read. Reads that lie on the other strand are reverse-complemented in place."""
-    hits = np.zeros(len(reads.offsets) - 1, HIT)
-    hits["origin"] = reads.offsets[:-1]
-    hits["v"] = hits["d"] = hits["j"] = hits["v_anchor"] = -1
-    found = Alignments(reads.bases, hits, np.zeros((len(hits), -(-len(reference.names) // 8)), np.uint8))
-    align_v(found, reads.offsets, reference)
+    found = _with_v(reads, reference)
+    if rival := _LOOKS_LIKE.get(reference.germline.locus):
+        ours, theirs = (
+            found.hits,
+            _with_v(reads._replace(bases=reads.bases.copy()), load_reference(None, None, rival)).hits,
+        )
+        lost = theirs["v_score"] > ours["v_score"]
+        ours["v"][lost] = ours["v_anchor"][lost] = -1
     scores = np.empty(len(reference.names), np.int64)
     priors = np.round(reference.j_log_prior / _NATS).astype(np.int64)
     votes = np.empty(_LONGEST_JUNCTION, np.uint8)
@@ -30,6 +34,15 @@ def align(reads: Reads, reference: Reference) -> Alignments:
     _align_d(found, reference.d, reference.d_words, scores)
     if len(reference.c.codes):
         _align_c(found, reads.offsets, reference.j, reference.c, scores)
+    return found
+
+
+def _with_v(reads: Reads, reference: Reference) -> Alignments:
+    hits = np.zeros(len(reads.offsets) - 1, HIT)
+    hits["origin"] = reads.offsets[:-1]
+    hits["v"] = hits["d"] = hits["j"] = hits["v_anchor"] = -1
+    found = Alignments(reads.bases, hits, np.zeros((len(hits), -(-len(reference.names) // 8)), np.uint8))
+    align_v(found, reads.offsets, reference)
     return found
 
 
@@ -73,8 +86,8 @@ def _align_j(
         places = min(len(read) - 2 - first, len(votes))
         if hit.v_anchor < 0 or places <= 0:
             continue
-        for place in range(places):
-            votes[place] = 0
+        for place in range(places):  # Columns past the read's end count as matching by chance.
+            votes[place] = max(first + place + len(consensus) - j.anchor - len(read), 0) // 3
         for column in range(max(j.anchor - 9, 0), len(consensus)):
             bases, code = read[first + column - j.anchor :], np.uint8(consensus[column])
             for place in range(min(places, len(bases))):

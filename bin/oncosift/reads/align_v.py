@@ -143,7 +143,7 @@ def _place(
         read, shift, codes, end, high, _GAP_OPEN - _ANCHOR_BONUS // 2
     )
     # An indel can also give a read the length of another gene, which then fits from end to end, but poorly.
-    suspect = broken or (shifts > 1 and _MATCH * (end - start) - score >= _POOR_FIT)
+    suspect = broken or (shifts > 1 and _MATCH * (high - low) - score >= _POOR_FIT)
     promising = suspect and _estimate_gapped(read, shifts, v, profile, work) > scores[allele] + _PROMISE
     if broken or promising:
         complete = False
@@ -179,7 +179,7 @@ def _place(
         low if start - low <= LOOSE_END or _resembles(read, shift, v.codes[allele], low, start) else start
     )
     hit.lead = start - extended
-    hit.v, hit.gaps, hit.v_germline_start = allele, gaps, extended - first
+    hit.v, hit.v_score, hit.gaps, hit.v_germline_start = allele, score, gaps, extended - first
     hit.v_start, hit.v_end = extended + shift, end + tail + last_shift
     hit.v_anchor = v.anchor + last_shift if end == stop else -1
     for gap in range(gaps):

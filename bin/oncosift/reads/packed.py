@@ -30,6 +30,7 @@ HIT = np.dtype(
         ("reversed", "i2"),
         *[(segment, "i2") for segment in "vdj"],  # The best allele's index, or -1.
         *[(f"{segment}_{place}", "i2") for segment in "vdj" for place in ("start", "end", "germline_start")],
+        ("v_score", "i2"),
         ("v_anchor", "i2"),  # The junction's first base, or -1 if V stops short of it.
         ("j_anchor", "i2"),  # The first base of the junction's last codon.
         ("lead", "i2"),  # Bases at the start of V, and at the end of J, that match too poorly to align

@@ -81,13 +81,13 @@ def _other_locus(strays: list[np.ndarray], locus: str) -> str | None:
     if not strays:
         return None
     reads = Reads(np.concatenate(strays), offsets_of(np.array([len(read) for read in strays])))
-    matches = {
-        _LOCI[other]: np.count_nonzero(align(reads, load_reference(None, None, other)).hits["v"] >= 0)
+    enough = len(strays) / 10
+    hits = {
+        other: align(reads, load_reference(None, None, other)).hits
         for other in BUNDLED_LOCI
         if other != locus
     }
-    enough = len(strays) / 10
-    if named := [name for name, count in matches.items() if count >= enough]:
+    if named := [_LOCI[other] for other in hits if np.count_nonzero(hits[other]["v"] >= 0) >= enough]:
         return " and ".join(named)
     return "T-cell receptors" if sum(map(_has_t_cell_junction, strays)) >= enough else None
 
