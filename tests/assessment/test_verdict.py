@@ -54,7 +54,7 @@ def test_without_covariates_neither_benefit_nor_harm_is_claimed():
     patients = trial(3, n=2000, ratios=(0.7, 0.7), confounded=True)
     assert "neither benefit nor harm" in text_of(patients)
     assert "hazard ratio" not in text_of(patients)
-    assert "treated patients survive longer" in text_of(patients, ["stage"])
+    assert "stage, treated patients survive longer" in text_of(patients, ["stage"])
     assert "neither benefit nor harm" in text_of(
         replace(patients, covariates=patients.covariates.assign(stage=np.nan)), ["stage"]
     )

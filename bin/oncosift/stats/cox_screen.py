@@ -113,7 +113,7 @@ def _has_maximum(x: np.ndarray, risk_sets: RiskSets) -> np.ndarray:
     own = x[:, risk_sets.events]
     below_highest = own < np.maximum.accumulate(x, axis=1)[:, risk_sets.last]
     above_lowest = own > np.minimum.accumulate(x, axis=1)[:, risk_sets.last]
-    return below_highest.any(axis=1) & above_lowest.any(axis=1)
+    return np.logical_and(below_highest.any(axis=1), above_lowest.any(axis=1))
 
 
 def _maximise(x: np.ndarray, slope: np.ndarray, information: np.ndarray, risk_sets: RiskSets) -> np.ndarray:

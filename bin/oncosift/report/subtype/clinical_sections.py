@@ -13,7 +13,7 @@ from oncosift.report.subtype.look import subtype_colours
 from oncosift.report.subtype.survival_figures import Panel, forest, kaplan_meier_grid
 from oncosift.report.subtype.tables import SET_TITLES
 from oncosift.subtype.assessment.record import Assessed
-from oncosift.subtype.assessment.wording import ALPHA, SET_NAMES, counted, listed, p_text
+from oncosift.subtype.assessment.wording import ALPHA, SET_NAMES, SUBTYPE, counted, listed, p_text
 
 _ARM_COLOURS = {"treated": PURPLE, "untreated": "#444444"}
 _BY_ARM = "Each panel is one subtype; a treated curve above the untreated one means longer survival."
@@ -130,7 +130,7 @@ def _hazard_ratios(page: Page, assessed: Assessed) -> None:
 
 
 def _term_label(variable: str, contrast: str) -> str:
-    return contrast if variable == "subtype" else f"{shorten(variable, 16)}: {shorten(contrast, 32)}"
+    return contrast if variable == SUBTYPE else f"{shorten(variable, 16)}: {shorten(contrast, 32)}"
 
 
 def added_value(page: Page, assessed: Assessed, covariates: Sequence[str]) -> None:

@@ -1,6 +1,7 @@
 """Figures of the samples and their clusters: quality, consensus, silhouettes and embeddings compared."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -44,7 +45,7 @@ def components(samples: pd.DataFrame, titles: Mapping[str, str], shares: Sequenc
         axes.set(title=title, xlabel=labels[0], ylabel=labels[1])
         axes.locator_params(nbins=4)
         dots = [Line2D([], [], marker="o", linestyle="", markersize=4, color=colours[name]) for name in names]
-        place = {
+        place: dict[str, Any] = {
             "loc": "upper center",
             "bbox_to_anchor": (0.5, -0.22),
             "columnspacing": 0.6,
@@ -56,9 +57,11 @@ def components(samples: pd.DataFrame, titles: Mapping[str, str], shares: Sequenc
 
 def consensus(maps: np.ndarray, labels: pd.DataFrame, titles: Mapping[int, str]) -> Figure:
     """The maps that ``titles`` numbers, each under the strip of its clusters."""
-    figure, panels = panel_grid(len(titles), 4, 1.9 if len(titles) == 4 else 2.3)
+    figure, panels = panel_grid(len(titles), 4, {1: 3.4, 2: 3.2, 4: 1.8}.get(len(titles), 2.4))
     for axes, (number, title) in zip(panels, titles.items(), strict=True):
-        image = axes.imshow(maps[number], cmap=SEQUENTIAL, vmin=0, vmax=1, interpolation="nearest")
+        image = axes.imshow(
+            maps[number], cmap=SEQUENTIAL, vmin=0, vmax=1, aspect="auto", interpolation="nearest"
+        )
         draw_subtype_strip(axes, labels.loc[labels["map"] == number, "label"].tolist())
         axes.set(xticks=[], yticks=[], xlabel="Samples", ylabel="Samples")
         axes.set_title(title, pad=9, size=8)

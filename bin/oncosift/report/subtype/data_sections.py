@@ -71,7 +71,7 @@ def quality(page: Page, assessed: Assessed) -> None:
 def inputs(page: Page, assessed: Assessed) -> None:
     page.section("What was read")
     read = assessed.context["inputs"]
-    cohorts = {"The cohort": read}
+    cohorts = {"Cohort": read}
     if "validation" in read:
         cohorts = {"Discovery cohort": read, "Validation cohort": read["validation"]}
     facts = pd.DataFrame({title: dict(_facts(cohort)) for title, cohort in cohorts.items()}, dtype=object)
@@ -81,7 +81,9 @@ def inputs(page: Page, assessed: Assessed) -> None:
     )
     for title, cohort in cohorts.items():
         notes = [note for part in ("expression", "clinical", "matching") for note in cohort[part]["notes"]]
-        page.text(" ".join([f"{title}.", cohort["expression"]["scale_reason"], *notes]))
+        page.text(
+            f"{title}. " * (len(cohorts) > 1) + " ".join([cohort["expression"]["scale_reason"], *notes])
+        )
     if assessed.context["notes"]:
         page.text(" ".join(assessed.context["notes"]))
 

@@ -1,5 +1,7 @@
 """Figures of features and what is built on them: classifiers, heat maps, volcano plots and pathways."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -70,7 +72,12 @@ def _name_points(axes: Axes, rows: pd.DataFrame, side: int) -> None:
     line = {"arrowstyle": "-", "color": GREY, "linewidth": 0.4, "relpos": (side < 0, 0.5), "shrinkB": 1}
     for place, (name, x, y) in enumerate(zip(display_names(rows), rows["x"], rows["height"], strict=True)):
         position = (0.5 + 0.49 * side, 0.96 - 0.07 * place)
-        text = {"ha": "right" if side > 0 else "left", "va": "center", "size": 6, "color": BLACK}
+        text: dict[str, Any] = {
+            "ha": "right" if side > 0 else "left",
+            "va": "center",
+            "size": 6,
+            "color": BLACK,
+        }
         axes.annotate(
             shorten(name, 11), (x, y), position, textcoords="axes fraction", arrowprops=line, **text
         )

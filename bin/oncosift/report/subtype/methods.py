@@ -42,7 +42,8 @@ def _subtypes(assessed: Assessed, given: Parameters) -> Iterator[str]:
     yield context["k_reason"]
     yield (
         "The presence of clusters was tested by comparing the k-means fit on the leading principal "
-        f"components with that of {given['structure_draws']:,} Gaussian draws of the same variances."
+        f"components of near-complete features with that of {given['structure_draws']:,} Gaussian draws of "
+        "the same variances."
     )
 
 

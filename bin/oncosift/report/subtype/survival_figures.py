@@ -57,7 +57,7 @@ def _draw_panel(plot: Axes, table: Axes, panel: Panel, end: float, horizon: floa
     in_years = panel.curves["in_years"].all()
     curves = dict(tuple(panel.curves.groupby(panel.by)))
     names = [name for name in panel.colours if name in curves]
-    times = MaxNLocator(ticks, steps=[1, 2, 2.5, 3, 5, 10], integer=True).tick_values(0, end)
+    times = np.array(MaxNLocator(ticks, steps=[1, 2, 2.5, 3, 5, 10], integer=True).tick_values(0, end))
     times = times[(times >= 0) & (times <= end)]
     for row, name in enumerate(names):
         curve = curves[name]

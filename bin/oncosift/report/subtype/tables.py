@@ -25,7 +25,7 @@ def readable(rows: pd.DataFrame, headings: Mapping[str, str]) -> pd.DataFrame:
                 [ratio_text(row, _UNBROKEN_RATIO) for row in rows.to_dict("records")], rows.index
             )
         elif column.endswith("_p") or column in ("p_value", "fdr"):
-            values = values.map(p_number)
+            values = values.map(lambda p_value: p_number(p_value).replace(" ", "\N{NO-BREAK SPACE}"))
         elif column in ("set", "classifier", "method"):
             values = values.map(lambda name: (SET_TITLES | CLASSIFIER_NAMES).get(name, name))
         shown[heading] = values.fillna("") if column == "reason" else values

@@ -10,6 +10,7 @@ from oncosift.stats.survival import c_index
 from oncosift.subtype.assessment.covariates import encode, too_few_events
 from oncosift.subtype.assessment.patients import Patients, hazard_ratio, why_no_ratio
 from oncosift.subtype.assessment.prognosis import why_no_test
+from oncosift.subtype.assessment.wording import SUBTYPE
 from oncosift.subtype.results import subtype_name
 
 
@@ -49,7 +50,7 @@ def added_value(patients: Patients) -> tuple[dict[str, Any], list[dict[str, Any]
     if not test.df:
         tests["reason"] = "the covariates determine the subtype"
     contrasts = [
-        ("subtype", f"{subtype_name(code)} against {subtype_name(present[0])}") for code in present[1:]
+        (SUBTYPE, f"{subtype_name(code)} against {subtype_name(present[0])}") for code in present[1:]
     ]
     rows = _ratios(patients, reduced, "covariates", [], terms.labels)
     return tests, rows + _ratios(patients, full, "covariates and subtype", contrasts, terms.labels)

@@ -45,7 +45,6 @@ def assess(
     site = prepared.columns[site_column] if site_column else prepared.samples["set"]
     samples = tables["assignments"].set_index("sample")[["part", "subtype"]].join(components)
     maps, map_labels = figure_data.consensus_maps(results.clusters)
-    order = np.argsort(discovery.subtype, kind="stable")
     return Assessed(
         summary=summary,
         context=_context(results)
@@ -61,8 +60,8 @@ def assess(
         members=main.chosen,
         samples=samples.assign(site=figure_data.site_names(site), detected=prepared.samples["detected"]),
         roc=figure_data.roc_curves(results.classified.probabilities, main.k),
-        heat=figure_data.heat_maps(values, order, tables["markers"], tables["differential"]),
-        heat_labels=discovery.subtype[order],
+        heat=figure_data.heat_maps(values, discovery.subtype, tables["markers"], tables["differential"]),
+        heat_labels=np.sort(discovery.subtype),
         **tables,
     )
 

@@ -13,7 +13,7 @@ from oncosift.subtype.results import Clusters, Prepared, subtype_name
 
 _MAP_SIDE = 400
 _MOST_SITES = 7
-_HEAT_ROWS = {"markers": 60, "differential": 400}
+_HEAT_ROWS = {"markers": 60, "differential": 200}
 
 
 def filled(expression: pd.DataFrame, prepared: Prepared) -> pd.DataFrame:
@@ -27,7 +27,8 @@ def filled(expression: pd.DataFrame, prepared: Prepared) -> pd.DataFrame:
 
 def consensus_maps(clusters: Sequence[Clusters]) -> tuple[np.ndarray, pd.DataFrame]:
     """The first embedding's matrix at each k and the others' at theirs, thinned evenly if they are large."""
-    maps, labels = [], []
+    maps: list[np.ndarray] = []
+    labels: list[pd.DataFrame] = []
     for one in clusters:
         for k, matrix in zip(one.scores["k"], one.matrices, strict=True):
             if one is clusters[0] or k == one.k:
@@ -70,32 +71,33 @@ def roc_curves(probabilities: pd.DataFrame, k: int) -> pd.DataFrame:
 
 
 def heat_maps(
-    values: pd.DataFrame, order: np.ndarray, markers: pd.DataFrame, differences: pd.DataFrame
+    values: pd.DataFrame, labels: np.ndarray, markers: pd.DataFrame, differences: pd.DataFrame
 ) -> pd.DataFrame:
-    """Z-scores of the strongest markers and differential features, grouped by where they are highest."""
-    up = differences[differences["higher_in"].notna()].sort_values("p_value", kind="stable")
-    up = up.assign(subtype=up["higher_in"]).drop_duplicates("feature")
+    """Z-scores of the strongest markers and differential features, in the samples sorted by label."""
+    differing = differences.dropna(subset="higher_in").sort_values("p_value", kind="stable")
     strongest = {
         "markers": markers.sort_values("score", key=abs, ascending=False, kind="stable"),
-        "differential": up,
+        "differential": differing.drop_duplicates("feature"),
     }
-    rows = pd.concat(
-        chosen[["feature", "symbol", "subtype"]]
-        .head(_HEAT_ROWS[kind])
-        .sort_values("subtype", kind="stable")
-        .assign(kind=kind)
-        for kind, chosen in strongest.items()
-        if kind == "markers" or len(chosen)
-    )
-    z = values.loc[rows["feature"]].to_numpy()[:, order]
-    z = (z - z.mean(axis=1, keepdims=True)) / np.maximum(z.std(axis=1, keepdims=True), 1e-12)
-    return pd.DataFrame(
-        {
-            "kind": rows["kind"].to_numpy(),
-            "name": display_names(rows).to_numpy(),
-            "z": list(z.astype(np.float32)),
-        }
-    )
+    rows = [
+        (kind, name, z)
+        for kind, features in strongest.items()
+        for name, z in _grouped_rows(values, labels, features.head(_HEAT_ROWS[kind]))
+    ]
+    return pd.DataFrame(rows, columns=["kind", "name", "z"])
+
+
+def _grouped_rows(
+    values: pd.DataFrame, labels: np.ndarray, features: pd.DataFrame
+) -> list[tuple[str, np.ndarray]]:
+    """Features side by side if they stand out in the same subtype and direction."""
+    z = values.loc[features["feature"]].to_numpy(dtype=np.float32)
+    z = (z - z.mean(axis=1, keepdims=True)) / np.maximum(z.std(axis=1, keepdims=True), 1e-6)
+    signed_means = [
+        sign * z[:, labels == label].mean(axis=1) for sign in (1, -1) for label in np.unique(labels)
+    ]
+    order, names = np.argsort(np.argmax(signed_means, axis=0), kind="stable"), display_names(features)
+    return [(names.iloc[row], z[row, np.argsort(labels, kind="stable")]) for row in order]
 
 
 def site_names(column: pd.Series) -> pd.Series:

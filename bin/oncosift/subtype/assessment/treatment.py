@@ -29,12 +29,12 @@ def treatment_effects(patients: Patients) -> tuple[dict[str, Any], list[dict[str
     """The findings over all subtypes, and a row for each subtype that has patients."""
     recorded = _recorded(patients)
     terms = encode(recorded.covariates)
-    why_crude = "no covariate is usable"
+    why_crude: str | None = "no covariate is usable"
     if terms.labels:
         why_crude = too_few_events(recorded.survival[terms.complete].events, len(terms.labels) + patients.k)
     crude = _Effects(recorded, np.empty((len(recorded), 0)))
     main = crude if why_crude else _Effects(recorded[terms.complete], terms.values)
-    overall = main.overall() | {
+    overall: dict[str, Any] = main.overall() | {
         "n": len(main.patients),
         "events": main.patients.survival.events,
         "lost_to_gaps": len(recorded) - len(main.patients),

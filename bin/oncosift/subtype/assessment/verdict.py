@@ -33,7 +33,7 @@ def _clusters(summary: dict[str, Any]) -> Iterator[str]:
         f"{sum(sizes.values()):,} patients were divided into {summary['k']} subtypes by the "
         f"{summary['embedding']} embedding ({', '.join(f'{name}: {size:,}' for name, size in sizes.items())})"
     )
-    if summary["structure_p"] < ALPHA:
+    if summary["structure_p"] <= ALPHA:  # a simulated p-value can equal the threshold
         yield f"{split}. The samples cluster more than chance would explain ({p})."
     else:
         yield f"{split}, but there is no evidence of distinct clusters ({p}). They may divide a continuum."
@@ -140,13 +140,7 @@ def _adjusted_treatment(where: str, finding: Finding, effects: pd.DataFrame, lea
     opening, p = f"In {where}, adjusted for {listed(finding['adjusted_for'])},", finding["interaction_p"]
     if p < ALPHA:
         yield f"{opening} the effect of treatment differs between the subtypes (interaction {p_text(p)})."
-        for row in effects.to_dict("records"):
-            if row["events"] < least:
-                yield f"{row['subtype']} has too few events to say how."
-            elif np.isnan(row["hazard_ratio"]):
-                yield f"{row['subtype']} has no estimate: {row['reason']}."
-            else:
-                yield f"In {row['subtype']}, {_direction(row)}."
+        yield from _each_subtype(effects, least)
         return
     yield f"{opening} {_direction(finding)}."
     if np.isnan(p):
@@ -155,11 +149,26 @@ def _adjusted_treatment(where: str, finding: Finding, effects: pd.DataFrame, lea
         yield f"There is no evidence that this depends on the subtype (interaction {p_text(p)})."
 
 
+def _each_subtype(effects: pd.DataFrame, least: int) -> Iterator[str]:
+    enough = effects["events"] >= least
+    unclear = enough & (effects["ci_low"] <= 1) & (effects["ci_high"] >= 1)
+    for row in effects[enough & ~unclear].to_dict("records"):
+        finding = (
+            f"there is no estimate: {row['reason']}" if np.isnan(row["hazard_ratio"]) else _direction(row)
+        )
+        yield f"In {row['subtype']}, {finding}."
+    if unclear.any():
+        yield f"In {listed(effects['subtype'][unclear])}, the arms do not clearly differ."
+    if not enough.all():
+        yield f"In {listed(effects['subtype'][~enough])}, there are too few events to say."
+
+
 def _direction(effect: Finding) -> str:
     figures = "hazard ratio " + ratio_text(effect, "{}, 95% CI {} to {}")
     if effect["ci_low"] <= 1 <= effect["ci_high"]:
         return f"treated and untreated patients do not clearly differ in survival ({figures})"
-    return f"treated patients survive {'longer' if effect['hazard_ratio'] < 1 else 'less long'} ({figures})"
+    longer = "treated" if effect["hazard_ratio"] < 1 else "untreated"
+    return f"{longer} patients survive longer ({figures})"
 
 
 def _too_few(name: str, finding: Finding, question: str) -> str:

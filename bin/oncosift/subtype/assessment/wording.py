@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 ALPHA = 0.05
+SUBTYPE = "subtype found"
 MISSING, OTHER, PATIENTS, REST = "(missing)", "(other)", "patients", "rest"
 SET_NAMES = {
     "discovery": "the discovery set",
