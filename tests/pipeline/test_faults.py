@@ -39,8 +39,8 @@ def test_broken_files_are_reported_together(cohort, tmp_path):
     second.write_text("some\tother\ttable\n1\t2\t3\n")
     failed = run(tmp_path, "--samplesheet", cohort / "samplesheet.csv", *QUICK)
     assert failed.status != 0
-    assert first.name in failed.output.split("COHORT failed")[1]
-    assert second.name in failed.output.split("COHORT failed")[1]
+    assert first.name in failed.output.split(" failed:")[1]
+    assert second.name in failed.output.split(" failed:")[1]
     assert "Traceback" not in failed.output
     assert "TUNE" not in failed.processes()
 

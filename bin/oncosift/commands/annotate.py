@@ -26,12 +26,11 @@ def main(arguments: list[str]) -> None:
     runtime.prepare()
     from rich.console import Console
 
-    from oncosift.inputs.receptors import read_airr
+    from oncosift.inputs.receptors import stream_airr
 
     with Console(stderr=True).status("Annotating"):
-        table, summary = read_airr(files, settings.locus, germline, constant_genes, runtime.cores())
-    if summary["excluded"]:
-        raise InputError(f"{options.file.name}: {summary['excluded'].rstrip('.')}. Nothing was written.")
-    write_output(table, options.output, missing="")
-    print(f"{options.file.name}: {describe_receptors(summary)}", file=sys.stderr)
-    print(f"Wrote {len(table):,} rows to {options.output}", file=sys.stderr)
+        parts, summary = stream_airr(files, settings.locus, germline, constant_genes, runtime.cores())
+        if summary["excluded"]:
+            raise InputError(f"{options.file.name}: {summary['excluded'].rstrip('.')}. Nothing was written.")
+        write_output(parts, options.output, missing="")
+    print(f"{options.file.name}: {describe_receptors(summary)}\nWrote {options.output}", file=sys.stderr)

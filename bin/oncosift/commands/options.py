@@ -47,7 +47,7 @@ def check_files(inputs: Iterable[Path | None], output: Path) -> None:
     faults.raise_any()
 
 
-def write_output(table: "pd.DataFrame", output: Path, missing: str = "NA") -> None:
+def write_output(table: "pd.DataFrame | Iterable[pd.DataFrame]", output: Path, missing: str = "NA") -> None:
     """Write the table whole or not at all, so that a failure leaves an earlier file as it was."""
     from oncosift.tsv import write_tsv
 

@@ -51,7 +51,9 @@ def _twin(name: str) -> tuple[Any, Any]:
 
 
 if TYPE_CHECKING:
-    ValidationFiles = Group
+
+    class ValidationFiles(Group): ...
+
 else:
     ValidationFiles = create_model(
         "ValidationFiles",
