@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -96,7 +97,9 @@ def _choose_k(
     )
 
 
-def describe_subtypes(subtypes: Subtypes, embeddings: Sequence[np.ndarray], samples: np.ndarray) -> dict:
+def describe_subtypes(
+    subtypes: Subtypes, embeddings: Sequence[np.ndarray], samples: np.ndarray
+) -> dict[str, Any]:
     """The ``scores``, ``cdf`` and ``members`` tables of ``results.Clusters``."""
     apart = reduce(np.add, map(distances, embeddings))
     scores, cdf, members = [], [], []

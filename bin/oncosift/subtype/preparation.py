@@ -124,7 +124,7 @@ def _most_variable(
     """The columns to keep, and their scaling."""
     _require_features(len(candidates))
     scaling = Scaling.fit(values[:, candidates], low)
-    varying = np.count_nonzero(~np.isnan(scaling.sd))
+    varying = int(np.isfinite(scaling.sd).sum())
     _require_features(varying)
     columns = np.sort(candidates[np.argsort(-scaling.sd, kind="stable")[:varying][:most]])
     return columns, scaling if len(columns) == len(candidates) else Scaling.fit(values[:, columns], low)

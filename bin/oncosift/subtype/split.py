@@ -18,7 +18,8 @@ def split_names(folds: int) -> list[str]:
 
 def random_ranks(samples: np.ndarray, seed: int, purpose: str) -> np.ndarray:
     """Each sample's place in an order that follows from the ids and the seed alone."""
-    return np.argsort(np.lexsort((samples, [derive_seed(seed, purpose, sample) for sample in samples])))
+    draws = np.array([derive_seed(seed, purpose, sample) for sample in samples])
+    return np.argsort(np.lexsort((samples, draws)))
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Final
 
 import pandas as pd
 
@@ -14,7 +14,7 @@ from oncosift.settings.assessment import Covariates
 from oncosift.settings.base import Design, parse_selection
 from oncosift.settings.inputs import CohortFiles, ValidationFiles, ValidationSplit, cohort_files
 
-_SECOND = "validation_"
+_SECOND: Final = "validation_"
 _FAILED_RUN = 0.1  # of the median sample's features
 
 

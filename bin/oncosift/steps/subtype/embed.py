@@ -12,7 +12,7 @@ from oncosift.subtype.split import Split
 
 def run(job: EmbedJob, key: str) -> None:
     embedding = parse_embedding(job.embedding)
-    points = {}
+    points: dict[str, np.ndarray] = {}
     for name, members in job.members.items():
         seeds = [derive_seed(job.seed, embedding.name, name, member) for member in members]
         fits = embedding.embed(Split.read(Path("splits"), name), seeds, job)
