@@ -92,13 +92,13 @@ def main():
     for test in found["nothing"]:
         print(
             f"| {test} | "
-            + " | ".join("" if np.isnan(rate) else f"{rate:.1%}" for rate in rates.loc[test])
+            + " | ".join("" if np.isnan(rate) else f"{rate:.2%}" for rate in rates.loc[test])
             + " |"
         )
     worst = rates[["nothing", "equal benefit"]].max().max()
     undefined = sum(own.isna().sum().sum() for own in found.values())
     print(
-        f"\nThe highest false-positive rate is {worst:.1%}, against a limit of {LIMIT:.1%}. {undefined} "
+        f"\nThe highest false-positive rate is {worst:.2%}, against a limit of {LIMIT:.1%}. {undefined} "
         f"p-values were undefined and are not counted. Seed {arguments.seed}, "
         f"{time.process_time() - start:.0f} CPU-seconds."
     )

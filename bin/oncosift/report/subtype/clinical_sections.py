@@ -98,7 +98,7 @@ def prognosis(page: Page, assessed: Assessed, least_events: int) -> None:
     )
     page.table(
         tables.survival(assessed.survival, horizon_name(assessed)),
-        "Survival in each subtype. A dash for the median means that it was not reached.",
+        "Survival in each subtype. The median is given only where the curve falls to a half.",
     )
     _explain_dashes(page, assessed.survival)
     _hazard_ratios(page, assessed)
@@ -261,7 +261,7 @@ def _explain_dashes(page: Page, rows: pd.DataFrame) -> None:
         for (name, reason), own in rows.groupby(["set", "reason"])
     ]
     if sentences:
-        page.text(" ".join(["Why figures are missing.", *sentences]))
+        page.text(" ".join(["Some figures cannot be given.", *sentences]))
 
 
 def _tell_of_gaps(page: Page, findings: Mapping[str, dict[str, Any]]) -> None:

@@ -64,7 +64,7 @@ def why_no_test(patients: Patients) -> str:
     called = np.unique(patients.subtype[patients.survival.known])
     if len(called) == 1:
         return f"every patient was called {subtype_name(called[0])}"
-    return "only one subtype was still followed when the events happened"
+    return "the subtypes were never at risk together when an event could tell them apart"
 
 
 def survival_at_horizon(patients: Patients) -> tuple[tuple[float, float, float], str | None]:

@@ -19,7 +19,11 @@ _FACTORS = {"detected": "the number of features detected in a sample", "batch": 
 def verdict(summary: dict[str, Any], effects: pd.DataFrame, settings: Assessment) -> list[str]:
     """Paragraphs from ``summary.json``'s content and the treatment table."""
     least = settings.min_events
-    paragraphs = [_clusters(summary), chain(_discovery(summary, least), _validation(summary, least))]
+    paragraphs = [
+        _clusters(summary),
+        _confounding(summary),
+        chain(_discovery(summary, least), _validation(summary, least)),
+    ]
     if settings.covariates:
         paragraphs.append(_added_value(summary, least))
     for name, finding in summary["treatment"].items():
@@ -37,6 +41,9 @@ def _clusters(summary: dict[str, Any]) -> Iterator[str]:
         yield f"{split}. The samples cluster more than chance would explain ({p})."
     else:
         yield f"{split}, but there is no evidence of distinct clusters ({p}). They may divide a continuum."
+
+
+def _confounding(summary: dict[str, Any]) -> Iterator[str]:
     followed = summary["confounded_by"]
     if summary["near_complete"]:
         yield "Clusters followed the gaps in the data, so only near-complete features were used."
