@@ -9,12 +9,10 @@ from oncosift.identity import derive_seed
 from oncosift.repertoire.columns import model_inputs
 from oncosift.repertoire.fitted import Fitted
 from oncosift.repertoire.jobs import FoldJob
-from oncosift.repertoire.models.base import Context, probability
+from oncosift.repertoire.models.base import DRIVERS, Context, probability
 from oncosift.repertoire.models.registry import MODELS
 from oncosift.repertoire.results import Cohort, Fold, Patient, score_column
 from oncosift.repertoire.training import Training, mark_training, profile
-
-_DRIVERS = 20  # For each model.
 
 
 def fit_fold(cohort: Cohort, training: Training, tuned: Fitted, job: FoldJob) -> Fitted:
@@ -91,7 +89,7 @@ def _score(
 
 def _drivers(fitted: Fitted) -> Iterator[tuple[str, str, float, str]]:
     for name, model in fitted.models.items():
-        strongest = sorted(model.drivers().items(), key=lambda item: -abs(item[1]))[:_DRIVERS]
+        strongest = sorted(model.drivers().items(), key=lambda item: -abs(item[1]))[:DRIVERS]
         yield from (
             (name, str(feature), float(value), model.measure) for feature, value in strongest if value
         )

@@ -105,7 +105,7 @@ def _score(fitted: Fitted, biopsy: _Biopsy, table: pd.DataFrame) -> dict[str, An
     sizes = np.bincount(clones, counts)
     if len(sizes) < facts["min_clones"]:
         raise InputError(
-            f"{biopsy.name} has too few clones to judge: {len(sizes)}, and the model needs {facts['min_clones']}."
+            f"{biopsy.name} has too few clones to judge: {len(sizes)}, and it needs {facts['min_clones']}."
         )
     scores = fitted.score_sequences(model_inputs(table, columns))
     if facts["primary"] in scores:
@@ -169,5 +169,5 @@ def _external_auc(table: pd.DataFrame, facts: Mapping[str, Any]) -> list[str]:
     auc = sample_auc(compared["tissue"] == positive, compared["score"])
     return [
         f"External AUC of {positive} against {negatives.pop()}, over {len(compared)} samples: {auc.value:.3f} "
-        f"(95% interval {auc.low:.3f} to {auc.high:.3f}). It is external only if none of them was trained on."
+        f"(95% interval {auc.low:.3f} to {auc.high:.3f}). It is external if none was trained on."
     ]

@@ -9,7 +9,8 @@ import numpy as np
 from oncosift.repertoire.models.base import probability
 from oncosift.repertoire.models.linear import fit_standardised
 
-_PULL = 100  # Clones' worth of evidence that it takes to move from equal weights.
+_PULL = 10  # Over the square of the patients, the penalty on leaving the prior for each unit of weight.
+_ANCHOR = "boost"  # It reads every column that the other models do.
 
 
 @dataclass(frozen=True)
@@ -33,24 +34,27 @@ def stack_plainly(log_odds: Mapping[str, np.ndarray], labels: np.ndarray, weight
 
 
 def stack_with_restraint(
-    log_odds: Mapping[str, np.ndarray], labels: np.ndarray, weights: np.ndarray
+    log_odds: Mapping[str, np.ndarray], labels: np.ndarray, weights: np.ndarray, patients: int
 ) -> Stack:
-    """The same booster on log-odds, shrunk towards their mean, with no negative coefficient.
+    """The same booster on log-odds, pulled towards ``boost`` alone (or else the mean), and never negative.
 
-    Out of fold, a useless model tends to score below chance, and a free fit would learn to invert it.
+    The pull fades as patients are added: they, not their sequences, are the independent evidence, and fits
+    to half of a few patients undersell the flexible models. Out of fold, a useless model tends to score
+    below chance, and a free fit would learn to invert it.
     """
     names = list(log_odds)
-    prior = 1 / len(names)
-    parameters = {"updater": "coord_descent", "eta": 1, "lambda": _PULL / 4 / weights.sum()}
+    prior = {name: float(name == _ANCHOR) if _ANCHOR in names else 1 / len(names) for name in names}
+    parameters = {"updater": "coord_descent", "eta": 1, "lambda": _PULL / patients**2}
     while names:
-        matrix = _inputs(log_odds, names, False)
-        *changes, _ = _linear_booster(matrix, labels, weights, prior * matrix.sum(axis=1), parameters, 40)
-        if prior + min(changes) >= 0:
-            slopes = {name: prior + change for name, change in zip(names, changes, strict=True)}
+        matrix, first = _inputs(log_odds, names, False), np.array([prior[name] for name in names])
+        slopes = first + _linear_booster(matrix, labels, weights, matrix @ first, parameters, 40)[:-1]
+        if slopes.min() >= 0:
             # Every input is fitted to balanced tissues, so the sum needs no intercept.
-            return Stack(dict.fromkeys(log_odds, 0.0) | slopes, 0.0, False)
-        names.pop(int(np.argmin(changes)))
-    return Stack(dict.fromkeys(log_odds, prior), 0.0, False)
+            return Stack(
+                dict.fromkeys(prior, 0.0) | dict(zip(names, slopes.tolist(), strict=True)), 0.0, False
+            )
+        names.pop(slopes.argmin())
+    return Stack(prior, 0.0, False)
 
 
 def stack_samples(log_odds: Mapping[str, np.ndarray], labels: np.ndarray) -> Stack:

@@ -1,6 +1,7 @@
 """Everything that a group's folds share, learnt from the patients outside the group."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -80,7 +81,8 @@ def _stack(
         np.hstack([half.labels for half in halves]),
         np.hstack([half.weights for half in halves]),
     )
-    combine = stack_plainly if job.stacking == "plain" else stack_with_restraint
+    restrained = partial(stack_with_restraint, patients=sum(len(half.patients) for half in halves))
+    combine = stack_plainly if job.stacking == "plain" else restrained
     stacks = {
         ensemble: combine({name: scores[name] for name in names}, labels, weights)
         for ensemble, names in ensembles.items()

@@ -50,7 +50,7 @@ def simulate_repertoire(
     read_patients: int | None = None,
     **design: Any,
 ) -> None:
-    """Write ``samplesheet.csv``, an AIRR table a sample, and ``truth.json``. ``design`` is ``Design``'s fields.
+    """Write ``samplesheet.csv``, an AIRR table a sample and ``truth.json``, for a ``Design``'s fields.
 
     With ``reads``, the first ``read_patients`` (or all) have paired FASTQ files in place of tables.
     """

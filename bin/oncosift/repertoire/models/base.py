@@ -11,6 +11,7 @@ from oncosift.repertoire.training import Training
 from oncosift.settings.repertoire import Learning
 
 Choice = dict[str, Any]
+DRIVERS = 20  # The most that are shown for a model.
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from oncosift.repertoire.columns import GENES
-from oncosift.repertoire.models.base import Choice, Context, Model, level_index, levels_of
+from oncosift.repertoire.models.base import DRIVERS, Choice, Context, Model, level_index, levels_of
 from oncosift.repertoire.residues import CDRS, lengths
 from oncosift.repertoire.training import Training
 
@@ -38,14 +38,18 @@ class Bayes(Model):
 
     @classmethod
     def fit(cls, data: Training, choice: Choice, context: Context, start: Self | None = None) -> Self:
-        levels, ratios = log_likelihood_ratios(cls.category(data.features), data)
-        return cls({"levels": levels, "ratios": ratios})
+        values = cls.category(data.features)
+        levels, ratios = log_likelihood_ratios(values, data)
+        clones = np.bincount(level_index(levels, values), data.weights)
+        influential = np.argsort(-clones * ratios[:-1] ** 2)[:DRIVERS]
+        return cls({"levels": levels, "ratios": ratios, "influential": influential})
 
     def score(self, rows: pd.DataFrame) -> np.ndarray:
         return self.arrays["ratios"][level_index(self.arrays["levels"], self.category(rows))]
 
     def drivers(self) -> dict[str, float]:
-        return dict(zip(self.arrays["levels"], self.arrays["ratios"][:-1], strict=True))
+        """The levels that add most to the variance of the scores, which a rare extreme does not."""
+        return {self.arrays["levels"][at]: self.arrays["ratios"][at] for at in self.arrays["influential"]}
 
 
 class GenePair(Bayes):

@@ -31,7 +31,7 @@ class Boosted(Model):
 
     @classmethod
     def candidates(cls, data: Training, context: Context) -> list[Choice]:
-        return [{"depth": depth} for depth in (2, 4, 6)]
+        return [{"depth": depth} for depth in (4, 6)]
 
     @classmethod
     def starts_warm(cls, data: Training) -> bool:
@@ -47,7 +47,7 @@ class Boosted(Model):
         if start:
             data = data.with_replay(context.fresh, 2 * _WARM_ROWS, context.seed)
         for name in (name for name in _CATEGORIES if name in data.rows and not start):
-            # A tree can cut a category's levels anywhere once they are in order of their likelihood ratio.
+            # One cut of these ratios splits the levels by tissue. Indicators let a level interact alone.
             model.arrays[name], model.arrays[f"{name}_ratios"] = log_likelihood_ratios(data.rows[name], data)
         names, matrix = model._describe(data.features)
         margin = sum_of_trees(start.arrays, matrix) if start else np.zeros(len(matrix))
@@ -93,7 +93,9 @@ class Boosted(Model):
 
         columns = {name: rows[name].to_numpy(float) for name in MUTATIONS if name in rows}
         for name in (name for name in _CATEGORIES if name in rows):
-            columns[name] = self.arrays[f"{name}_ratios"][level_index(self.arrays[name], rows[name])]
+            index = level_index(self.arrays[name], rows[name])
+            columns[name] = self.arrays[f"{name}_ratios"][index]
+            columns |= {f"{name} {level}": index == at for at, level in enumerate(self.arrays[name])}
         for name in (name for name in CDRS if name in rows):
             codes, offsets = residues(rows[name])
             region, length = name.removesuffix("_aa"), np.diff(offsets)

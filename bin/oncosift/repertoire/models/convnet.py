@@ -1,8 +1,8 @@
 """The network behind ``cnn``, as a function of plain arrays, on any of Keras's back ends.
 
 Units of convolution, leaky ReLU and max pooling lead to dense layers with dropout. The output is one logit,
-which is the paper's softmax over two classes. The arrays are ``pool_width``, and ``kernel<n>`` and ``bias<n>``
-for each layer.
+which is the paper's softmax over two classes. The arrays are ``pool_width``, and each layer's
+``kernel<n>`` and ``bias<n>``.
 """
 
 from collections.abc import Sequence
@@ -56,7 +56,7 @@ def train(
     bfloat16: bool,
     rng: np.random.Generator,
 ) -> Arrays:
-    """Take a step of Adam at each rate, on that row of ``batches``: indices of residues, labels and weights."""
+    """Take a step of Adam at each rate, on that row of ``batches``, which indexes the examples."""
     names = _weight_names(start)
     shapes = tuple(start[name].shape for name in names)
     precision = "bfloat16" if bfloat16 and _has_bfloat16() else "float32"

@@ -68,11 +68,5 @@ def fit_standardised(
     return np.append(slopes, fitted[-1] - slopes @ mean)
 
 
-def calibrate(fitted: np.ndarray, matrix: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Rescale an SVM's coefficients to give log-odds (Platt's method)."""
-    slope, intercept = fit_standardised(apply_linear(fitted, matrix)[:, None], labels, weights)
-    return np.append(fitted[:-1] * slope, fitted[-1] * slope + intercept)
-
-
 def apply_linear(fitted: np.ndarray, matrix: Any) -> np.ndarray:
     return matrix @ fitted[:-1].astype(matrix.dtype) + fitted[-1]

@@ -5,10 +5,14 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from oncosift.model_folder import Arrays
 from oncosift.repertoire.columns import MUTATIONS
 from oncosift.repertoire.models.base import Choice, Context, Model
-from oncosift.repertoire.models.linear import apply_linear, calibrate, fit_standardised, squared_hinge
+from oncosift.repertoire.models.linear import apply_linear, fit_standardised, squared_hinge
 from oncosift.repertoire.training import Training
+
+_BINS = 10
+_TIE_BREAK = 1e-3  # Of the margin, added so that flat stretches of the calibration keep the SVM's order.
 
 
 class Mutations(Model):
@@ -20,12 +24,33 @@ class Mutations(Model):
         names = ["mut_fr", "mut_cdr"] if {"mut_fr", "mut_cdr"} <= set(data.rows) else ["mut_total"]
         # Few combinations of counts exist, so each is fitted once with the weight of all its rows.
         cells = data.rows.groupby([*names, "label"], as_index=False)["weight"].sum()
-        problem = cells[names].to_numpy(float), cells["label"].to_numpy(), cells["weight"].to_numpy()
-        fitted = calibrate(fit_standardised(*problem, squared_hinge), *problem)
-        return cls({"columns": np.array(names), "coefficients": fitted})
+        counts, labels, weights = (
+            cells[names].to_numpy(float),
+            cells["label"].to_numpy(),
+            cells["weight"].to_numpy(),
+        )
+        fitted = fit_standardised(counts, labels, weights, squared_hinge)
+        curve = _calibration(apply_linear(fitted, counts), labels, weights)
+        return cls({"columns": np.array(names), "coefficients": fitted, **curve})
 
     def score(self, rows: pd.DataFrame) -> np.ndarray:
-        return apply_linear(self.arrays["coefficients"], rows[self.arrays["columns"]].to_numpy(float))
+        margins = apply_linear(self.arrays["coefficients"], rows[self.arrays["columns"]].to_numpy(float))
+        return np.interp(margins, self.arrays["margins"], self.arrays["log_odds"]) + _TIE_BREAK * margins
 
     def drivers(self) -> dict[str, float]:
-        return dict(zip(self.arrays["columns"], self.arrays["coefficients"][:-1], strict=True))
+        # Near the boundary, a squared-hinge margin is half the log-odds.
+        return dict(zip(self.arrays["columns"], 2 * self.arrays["coefficients"][:-1], strict=True))
+
+
+def _calibration(margins: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> Arrays:
+    """A rising curve from margin to log-odds, through deciles of the margin.
+
+    Counts have a long tail, where a straight line would be far too sure and would sway a sample's mean.
+    """
+    from scipy.optimize import isotonic_regression
+
+    cuts = np.quantile(margins, np.arange(1, _BINS) / _BINS, weights=weights, method="inverted_cdf")
+    _, bins = np.unique(np.searchsorted(cuts, margins), return_inverse=True)
+    total = np.bincount(bins, weights)
+    share = isotonic_regression((np.bincount(bins, weights * labels) + 1) / (total + 2), weights=total).x
+    return {"margins": np.bincount(bins, weights * margins) / total, "log_odds": np.log(share / (1 - share))}

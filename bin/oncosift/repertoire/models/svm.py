@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from oncosift.repertoire.models.base import Choice, Context, Model
-from oncosift.repertoire.models.linear import apply_linear, calibrate, fit_linear, squared_hinge
+from oncosift.repertoire.models.linear import apply_linear, fit_linear, fit_standardised, squared_hinge
 from oncosift.repertoire.residues import CDRS, fixed_length, kidera_vectors, score_in_blocks
 from oncosift.repertoire.training import Training
 
@@ -39,8 +39,10 @@ class KernelSvm(Model):
         mean = matrix.mean(axis=0)
         matrix -= mean
         fitted = fit_linear(matrix, data.labels, data.weights, 1 / choice["C"], squared_hinge, steps=50)
-        fitted = calibrate(fitted, matrix, data.labels, data.weights)
-        fitted[-1] -= fitted[:-1] @ mean
+        # Platt's scaling turns the margin into log-odds.
+        slope, intercept = fit_standardised(apply_linear(fitted, matrix)[:, None], data.labels, data.weights)
+        fitted *= slope
+        fitted[-1] += intercept - fitted[:-1] @ mean
         return cls({"waves": waves, "coefficients": fitted})
 
     def score(self, rows: pd.DataFrame) -> np.ndarray:

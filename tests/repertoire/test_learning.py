@@ -1,0 +1,120 @@
+"""What held-out scores find, and what they may not depend on."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from oncosift.repertoire.columns import FEATURES
+from oncosift.repertoire.folds import fit_fold
+from oncosift.repertoire.jobs import FoldJob, TuneJob
+from oncosift.repertoire.models import boost, kmer
+from oncosift.repertoire.selection import requested_models
+from oncosift.repertoire.tuning import tune
+from oncosift.simulate.repertoire import simulate_samples
+from repertoire.driver import analyse, job_of, patient_aucs, prepare, tissue_auc
+
+QUICK = {
+    "cnn_candidates": 2,
+    "cnn_epochs": 1,
+    "snippet_restarts": 8,
+    "snippet_steps": 30,
+    "comparator_rows": 150,
+}
+
+
+@pytest.mark.parametrize("preset", [{"models": "all"}, {"preset": "paper", "models": "ensemble_entropy"}])
+def test_flipping_a_patients_labels_changes_none_of_their_scores(samples, preset, monkeypatch):
+    monkeypatch.setattr(boost, "_WARM_ROWS", 300)
+    monkeypatch.setattr(kmer, "_WARM_ABOVE", 300)
+    other = {"tumor": "normal", "normal": "tumor"}
+    flipped = [
+        (patient, other[tissue] if patient == "P03" else tissue, table) for patient, tissue, table in samples
+    ]
+    (cohort, (before,)), (_, (after,)) = (
+        analyse(own, ["P03"], **QUICK, **preset) for own in (samples, flipped)
+    )
+    assert set(cohort.models) == set(requested_models([preset["models"]]))
+
+    def by_sequence(fold, first):
+        rows = fold.sequences
+        return pd.concat([rows[rows["label"] == label] for label in (first, 1 - first)]).filter(like="score_")
+
+    def by_tissue(fold, first):
+        return fold.tissue_scores.sort_values(["model", "label"], ascending=[True, not first])[
+            "score"
+        ].tolist()
+
+    assert (by_sequence(before, 0).nunique() > 1).all()
+    assert np.array_equal(by_sequence(before, 0), by_sequence(after, 1))
+    assert by_tissue(before, 0) == by_tissue(after, 1)
+
+
+def test_flipping_another_patients_labels_does_change_them(samples):
+    other = {"tumor": "normal", "normal": "tumor"}
+    flipped = [
+        (patient, other[tissue] if patient == "P04" else tissue, table) for patient, tissue, table in samples
+    ]
+    before, after = (analyse(own, ["P03"], models="shm")[1][0].sequences for own in (samples, flipped))
+    assert not np.allclose(before["score_shm"], after["score_shm"], atol=0.01)
+
+
+def test_the_planted_effect_is_found_and_none_is_invented():
+    planted, null = (
+        analyse(simulate_samples(9, effect, 5), models="ensemble_no_cnn,kmer,boost")[1] for effect in (1.5, 0)
+    )
+    for model in ("vj", "length", "shm", "kmer", "boost", "ensemble_no_cnn"):
+        assert patient_aucs(planted, model).mean() > 0.54
+        assert patient_aucs(null, model).mean() < 0.54
+    assert tissue_auc(planted, "ensemble_no_cnn") > 0.9
+
+
+def test_the_network_finds_a_motif_that_genes_lengths_and_mutations_cannot_see():
+    samples = simulate_samples(6, 0, 2, clones=600, motif="WHKM", motif_share=0.6, noise=0.3)
+    _, folds = analyse(samples, ["P01", "P02"], cnn_candidates=2)
+    aucs = {model: patient_aucs(folds, model).mean() for model in ("cnn", "ensemble", "vj", "length", "shm")}
+    assert min(aucs["cnn"], aucs["ensemble"]) > 0.7 and max(aucs["vj"], aucs["length"], aucs["shm"]) < 0.57
+    assert folds[0].drivers.query("model == 'kmer'")["feature"].iloc[0].split()[0] in "WHKM"
+
+
+def test_snippet_finds_a_planted_six_mer():
+    samples = simulate_samples(12, 0, 4, clones=30, motif="WHKMCW", motif_share=0.2)
+    _, folds = analyse(samples, models="snippet", snippet_restarts=128, snippet_steps=500)
+    assert tissue_auc(folds, "snippet") > 0.9
+
+
+def test_a_fold_refuses_the_tuning_of_another_group(samples):
+    settings, _, cohort, training, groups = prepare(samples, models="vj")
+    tuned = tune(cohort, training, job_of(TuneJob, settings, group=groups[0]))
+    with pytest.raises(ValueError, match="has seen them"):
+        fit_fold(cohort, training, tuned, job_of(FoldJob, settings, patient=groups[1][0]))
+
+
+RESCORE = """
+import sys, numpy, pandas, pathlib
+from oncosift.repertoire.fitted import Fitted
+folder = pathlib.Path(sys.argv[1])
+fitted, rows = Fitted.load(folder), pandas.read_parquet(folder / "rows.parquet")
+scores = fitted.score_sequences(rows)
+profile = {"entropy": 4.0, "junctions": " ".join(rows["junction_aa"])}
+numpy.savez(folder / "scores.npz", **scores, **fitted.score_tissue(profile, scores, numpy.ones(len(rows))))
+"""
+
+
+def test_every_model_scores_the_same_after_loading_in_a_new_process(samples, tmp_path):
+    settings, _, cohort, training, groups = prepare(samples, models="all", **QUICK | {"cnn_candidates": 1})
+    tuned = tune(cohort, training, job_of(TuneJob, settings, group=groups[0]))
+    fitted = fit_fold(cohort, training, tuned, job_of(FoldJob, settings, patient=None))
+    fitted.save(tmp_path)
+    rows = samples[0][2][list(FEATURES)]
+    rows.to_parquet(tmp_path / "rows.parquet")
+    subprocess.run([sys.executable, "-c", RESCORE, tmp_path], check=True)
+    scores = fitted.score_sequences(rows)
+    profile = {"entropy": 4.0, "junctions": " ".join(rows["junction_aa"])}
+    expected = scores | fitted.score_tissue(profile, scores, np.ones(len(rows)))
+    with np.load(tmp_path / "scores.npz") as again:
+        assert set(again) == set(requested_models(["all"]))
+        for name, score in expected.items():
+            assert again[name] == pytest.approx(score, abs=1e-5)

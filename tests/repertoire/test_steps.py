@@ -1,0 +1,146 @@
+"""The steps on files, from the simulator to ``predict``."""
+
+import gzip
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from oncosift.errors import InputError
+from oncosift.inputs.receptors import read_receptors
+from oncosift.repertoire.predict import predict
+from oncosift.repertoire.saved import choose_threshold, finish_model
+from oncosift.settings.inputs import Annotation
+from oncosift.simulate.repertoire import simulate_repertoire, simulate_samples
+from repertoire.driver import run_study, tissue_means
+
+MODELS = "ensemble_no_cnn,kmer,boost,entropy"
+FIXTURE = Path(__file__).parent / "data"
+
+
+def read(path):
+    return pd.read_csv(path, sep="\t", dtype=str)
+
+
+@pytest.fixture(scope="module")
+def sheet(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cohort")
+    simulate_repertoire(folder, 8, 2, 3, clones=100)
+    everyone = pd.read_csv(folder / "samplesheet.csv")
+    everyone[:10].to_csv(folder / "samplesheet.csv", index=False)
+    everyone[10:].to_csv(folder / "new.csv", index=False)
+    return folder / "samplesheet.csv"
+
+
+@pytest.fixture(scope="module")
+def study(sheet, tmp_path_factory):
+    return run_study(sheet, tmp_path_factory.mktemp("work"), models=MODELS)
+
+
+def finished(study, folder):
+    cohort, folds = study.read()
+    finish_model(study.final, tissue_means(folds, cohort.primary), folder, Annotation())
+    return folder
+
+
+@pytest.fixture(scope="module")
+def model(study, tmp_path_factory):
+    return finished(study, tmp_path_factory.mktemp("model"))
+
+
+def test_the_order_of_the_sheet_and_of_the_files_rows_changes_nothing(sheet, study, tmp_path):
+    shutil.copytree(sheet.parent, tmp_path / "in")
+    pd.read_csv(sheet)[::-1].to_csv(tmp_path / "in" / sheet.name, index=False)
+    for path in (tmp_path / "in" / "samples").iterdir():
+        read(path).sample(frac=1, random_state=1).to_csv(path, sep="\t", index=False)
+    cohort, folds = run_study(tmp_path / "in" / sheet.name, tmp_path / "work", models=MODELS).read()
+    expected, expected_folds = study.read()
+    pd.testing.assert_frame_equal(cohort.samples, expected.samples, check_exact=True)
+    for fold, other in zip(folds, expected_folds, strict=True):
+        pd.testing.assert_frame_equal(fold.sequences, other.sequences, check_exact=True)
+
+
+def test_an_empty_file_is_listed_and_broken_ones_are_reported_together(sheet, tmp_path):
+    samples = shutil.copytree(sheet.parent, tmp_path / "in") / "samples"
+    for name in ("P01_tumor", "P01_normal", "P02_tumor"):
+        read(samples / f"{name}.tsv.gz")[:0].to_csv(samples / f"{name}.tsv.gz", sep="\t", index=False)
+    cohort, folds = run_study(samples.parent / sheet.name, tmp_path / "empty", models=MODELS).read()
+    assert cohort.samples["excluded"].notna().tolist() == [True, True, False, True] + [False] * 6
+    assert folds[0].sequences.empty and set(folds[1].sequences["tissue"]) == {"normal"}
+    for name in ("P03_tumor", "P05_normal"):
+        (samples / f"{name}.tsv.gz").write_bytes(gzip.compress(b"not\ta\ttable\n1\t2\t3\n"))
+    with pytest.raises(InputError, match=r"(?s)P03_tumor.*P05_normal"):
+        run_study(samples.parent / sheet.name, tmp_path / "broken", models=MODELS)
+
+
+def test_two_patients_are_too_few(sheet, tmp_path):
+    with pytest.raises(InputError, match="has 2 with both"):
+        run_study(sheet, tmp_path, subset="patient=P01,P02")
+
+
+def test_simulated_tables_and_reads_annotate_as_they_were_made(tmp_path):
+    simulate_repertoire(tmp_path, 2, 1, 1, reads=True, read_patients=1, clones=30)
+    truth = [table for *_, table in simulate_samples(2, 1, 1, clones=30)]
+    table = read_receptors([tmp_path / "samples/P02_tumor.tsv.gz"]).table
+    columns = ["v_gene", "isotype", "junction_aa", "cdr1_aa", "mut_fr", "mut_cdr", "duplicate_count"]
+    assert (
+        table.set_index("sequence")[columns]
+        .sort_index()
+        .equals(truth[3].set_index("sequence")[columns].sort_index())
+    )
+    reads = read_receptors(sorted(tmp_path.glob("samples/P01_normal_R*")), fold_errors=True).table
+    largest = truth[0].nlargest(10, "duplicate_count")
+    found = reads.sort_values("duplicate_count").drop_duplicates("sequence", keep="last")
+    assert len(largest.merge(found, on=["junction", "cdr1_aa", "cdr2_aa", "mut_cdr"])) >= 9
+
+
+def test_predict_calls_new_patients_and_reports_their_auc(sheet, model):
+    table, messages = predict(model, [], sheet.parent / "new.csv")
+    assert list(table)[:3] == ["sample", "score", "call"]
+    assert (table["call"] == table["tissue"]).all()
+    assert ((table["ci_low"] < table["score"]) & (table["score"] < table["ci_high"])).all()
+    assert "over 6 samples: 1.000" in messages[1]
+
+
+def test_predict_pools_lanes(sheet, model, tmp_path):
+    whole = sheet.parent / "samples/P06_tumor.tsv.gz"
+    for lane in (0, 1):
+        read(whole)[lane::2].to_csv(tmp_path / f"{lane}.tsv", sep="\t", index=False)
+    (tmp_path / "lanes.csv").write_text("sample,file\nbiopsy,0.tsv\nbiopsy,1.tsv\n")
+    table, _ = predict(model, [whole], tmp_path / "lanes.csv")
+    assert table["sample"].tolist() == [whole.name, "biopsy"]
+    assert table["score"][0] == pytest.approx(table["score"][1])
+
+
+def test_predict_refuses_by_name(sheet, model, tmp_path):
+    table = read(sheet.parent / "samples/P06_tumor.tsv.gz")
+    table[["v_call", "j_call", "junction", "junction_aa"]].to_csv(
+        tmp_path / "bare.tsv", sep="\t", index=False
+    )
+    table[:3].to_csv(tmp_path / "tiny.tsv", sep="\t", index=False)
+    with pytest.raises(InputError, match=r"(?s)bare.tsv lacks .*mut_fr.*tiny.tsv has too few clones"):
+        predict(model, [tmp_path / "bare.tsv", tmp_path / "tiny.tsv"], None)
+
+
+def test_a_tissue_level_model_can_be_the_saved_one(sheet, tmp_path):
+    study = run_study(sheet, tmp_path / "work", models="snippet", snippet_restarts=4, snippet_steps=5)
+    table, _ = predict(finished(study, tmp_path / "model"), [], sheet.parent / "new.csv")
+    assert table["score"].between(0, 1).all() and table["score"].nunique() > 1
+
+
+def test_the_model_folder_names_no_patient_and_holds_only_the_primary_model(model):
+    assert '"P0' not in (model / "model.json").read_text()
+    assert {path.stem for path in model.iterdir()} == {"model", "vj", "length", "shm"}
+
+
+def test_the_threshold_maximises_sensitivity_plus_specificity():
+    assert choose_threshold(np.array([0.1, 0.2, 0.3, 0.7]), np.array([0.4, 0.6, 0.8])) == pytest.approx(0.35)
+
+
+def test_a_model_folder_of_format_version_1_still_scores_as_it_did():
+    expected = json.loads((FIXTURE / "expected.json").read_text())
+    table, _ = predict(FIXTURE / "model_v1", [FIXTURE / name for name in expected], None)
+    assert table["score"].tolist() == pytest.approx(list(expected.values()), abs=1e-5)
