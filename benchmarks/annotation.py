@@ -38,9 +38,8 @@ import sys, time
 from pathlib import Path
 from oncosift import runtime
 runtime.prepare()
-from oncosift.reads.annotate import stream_reads
-parts, _ = stream_reads([Path(name) for name in sys.argv[1:]], fold_errors=True)
-rows = sum(map(len, parts))
+from oncosift.inputs.receptors import read_receptors
+rows = read_receptors([Path(name) for name in sys.argv[1:]], fold_errors=True).summary["rows"]
 peak = next(line.split()[1] for line in open("/proc/self/status") if line.startswith("VmHWM"))
 print(rows, time.process_time(), int(peak) * 1024 / 1e9)
 """
@@ -237,7 +236,11 @@ def memory(truth: pd.DataFrame, pairs: int, rng: np.random.Generator, folder: Pa
     for name, files, environment in cases:
         count, seconds, peak = run(sys.executable, "-c", FRESH_PROCESS, *files, **environment).split()
         rows.append([name, f"{int(count):,}", f"{float(seconds):.1f}", f"{float(peak):.2f}"])
-    show("A fresh process, with errors folded", ["", "rows", "CPU seconds", "peak GB"], rows)
+    show(
+        "Reads to the pipeline's receptor table, in a fresh process",
+        ["", "rows", "CPU seconds", "peak GB"],
+        rows,
+    )
 
 
 def main() -> None:

@@ -45,7 +45,7 @@ def test_the_better_base_wins_by_the_difference(rng):
 
 
 def test_an_ambiguous_overlap_is_not_merged(rng):
-    assert merge(dna(rng, 50) + "AC" * 4 + "N" * 40, "N" * 40 + "AC" * 4 + dna(rng, 50))[0] == ""
+    assert merge(dna(rng, 50) + "AC" * 20, "AC" * 20 + dna(rng, 50))[0] == ""
 
 
 @pytest.mark.parametrize(

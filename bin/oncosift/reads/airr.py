@@ -1,5 +1,7 @@
 """Turn alignments into the columns of an AIRR rearrangement table."""
 
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -91,7 +93,7 @@ def _calls(ties: np.ndarray, segment: Segment, names: tuple[str, ...]) -> pa.Arr
 def _regions(hits: np.ndarray, compared: Comparison) -> dict[str, pa.Array]:
     joined, bounds = hits["j"] >= 0, compared.bounds
     first, last = hits["v_anchor"] - hits["v_start"], hits["j_anchor"] - hits["v_start"]
-    spans = {
+    spans: dict[str, tuple[Any, Any, Any]] = {
         "junction": (first, last + 3, joined),
         "cdr1": (bounds[:, 1], bounds[:, 2], (bounds[:, 1:3] >= 0).all(axis=1)),
         "cdr2": (bounds[:, 3], bounds[:, 4], (bounds[:, 3:5] >= 0).all(axis=1)),
@@ -108,7 +110,7 @@ def _regions(hits: np.ndarray, compared: Comparison) -> dict[str, pa.Array]:
 
 
 def _positions(hits: np.ndarray) -> dict[str, pa.Array]:
-    columns = {}
+    columns: dict[str, pa.Array] = {}
     for name in "vdj":
         start, end, in_germline = (hits[f"{name}_{place}"] for place in ("start", "end", "germline_start"))
         places = {
@@ -141,7 +143,9 @@ def _with_gaps(columns: dict[str, pa.Array], hits: np.ndarray, reference: Refere
         return columns
     names = ("sequence_alignment", "germline_alignment", "v_cigar")
     rows = zip(hits[gapped], *(columns[name].filter(gapped).to_pylist() for name in names[:2]), strict=True)
-    redone = [_gapped_row(*row, reference.germline.v[row[0]["v"]].sequence) for row in rows]
+    redone = [
+        _gapped_row(hit, ours, theirs, reference.germline.v[hit["v"]].sequence) for hit, ours, theirs in rows
+    ]
     return columns | {
         name: pc.replace_with_mask(columns[name], gapped, pa.array(values, _TEXT))
         for name, values in zip(names, zip(*redone, strict=True), strict=True)

@@ -132,6 +132,7 @@ def _place(
     hit: np.record,
     ties: np.ndarray,
 ) -> bool:
+    """Align the read on the voted shifts and fill in ``hit``; False if it holds no V gene."""
     shift, stop, scores = work.shifts[0], v.anchor + 3, work.scores[0]
     low, high = max(-shift, 0), min(len(read) - shift, stop)
     _score_alleles(read, shift, low, high, profile, scores, np.bool_(True))
@@ -165,12 +166,7 @@ def _place(
     if high - end <= _REACH:
         end = high
     if not complete or end < high:
-        column, moved = start, shift
-        for gap in range(gaps + 1):
-            until = hit.gap_at[gap] if gap < gaps else end
-            _score_alleles(read, moved, column, until, profile, scores, gap == 0)
-            if gap < gaps:
-                column, moved = until + max(-hit.gap_size[gap], 0), moved + hit.gap_size[gap]
+        _score_path(read, shift, start, end, hit, gaps, profile, scores)
     allele, tail = _choose(read, last_shift, end == stop, v.start[allele] if gaps else -1, v, scores, ties)
 
     first = v.start[allele]
@@ -200,6 +196,25 @@ def _score_alleles(
             gains = profile[column, base & 3]
             for allele in range(len(scores)):
                 scores[allele] += gains[allele]
+
+
+@kernel
+def _score_path(
+    read: np.ndarray,
+    shift: int,
+    start: int,
+    end: int,
+    hit: np.record,
+    gaps: int,
+    profile: np.ndarray,
+    scores: np.ndarray,
+) -> None:
+    """Score every allele along one alignment, gaps and all."""
+    for gap in range(gaps + 1):
+        until = hit.gap_at[gap] if gap < gaps else end
+        _score_alleles(read, shift, start, until, profile, scores, gap == 0)
+        if gap < gaps:
+            start, shift = until + max(-hit.gap_size[gap], 0), shift + hit.gap_size[gap]
 
 
 @kernel
@@ -337,7 +352,7 @@ def _fill_row(above: _Row, here: _Row, bases: np.ndarray, germline: np.int16) ->
     for band in range(_BAND):
         inserting = np.int16(opened - band) if np.int16(band) > np.int16(source) else np.int16(0)
         cells[band] = max(cells[band], inserting)
-    return top, source
+    return int(top), int(source)
 
 
 @kernel

@@ -1,13 +1,11 @@
 """Annotate reads or sequences against a germline, as AIRR tables."""
 
-import mmap
 import re
 import tempfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -58,7 +56,7 @@ def annotate_reads(
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The parts of ``stream_reads`` as one table, and the counts."""
     parts, counts = stream_reads(files, germline, constant_genes, locus, threads, fold_errors)
-    return _spooled(parts), counts
+    return pd.concat(parts, ignore_index=True), counts
 
 
 def stream_reads(
@@ -83,17 +81,11 @@ def stream_reads(
     if fold_errors:
         sequences = variants.fold_errors(sequences, ends)
     found, counts = sequences.found, sequences.counts
-    ids = pa.array(unique_ids(pd.Series(pd.arrays.ArrowStringArray(sequences.ids))))
-
-    def part(rows: slice) -> pd.DataFrame:
-        columns = airr_rows(found.take(rows), reference)
-        return _frame(pa.table({"sequence_id": ids[rows], **columns, "duplicate_count": counts[rows]}))
-
     measures = _in_order(lambda rows: measure(found.take(rows), reference), _slices(len(counts)), threads)
     productive, identities = map(np.concatenate, zip(*measures, strict=True))
     identity = round(float(np.median(identities)), 4) if len(counts) else None
     excluded = verdict.exclusion(funnel, locus, identity, looks_foreign(found, counts, reference))
-    return _in_order(part, _slices(len(counts)), threads), {
+    return _parts(sequences, reference, threads), {
         "reads_in": funnel.reads_in,
         "merged": funnel.merged,
         "aligned": funnel.aligned,
@@ -168,25 +160,28 @@ def _ungapped(sequence: str) -> str:
     return sequence.replace(".", "").replace("-", "").replace(" ", "")
 
 
+def _parts(sequences: Sequences, reference: Reference, threads: int) -> Iterator[pd.DataFrame]:
+    """Alignments wait their turn on disk, which leaves the memory to whoever collects the rows."""
+    names, counts, slices = sequences.ids, sequences.counts, _slices(len(sequences.counts))
+    with tempfile.TemporaryFile() as file:
+        for rows in slices:
+            for array in sequences.found.take(rows).cut_out():
+                np.save(file, array)
+        del sequences
+        file.seek(0)
+        ids = pa.array(unique_ids(pd.Series(pd.arrays.ArrowStringArray(names))))
+        waiting = (Alignments(np.load(file), np.load(file), np.load(file)) for _ in slices)
+        spelt = _in_order(partial(airr_rows, reference=reference), waiting, threads)
+        for rows, columns in zip(slices, spelt, strict=True):
+            yield _frame(pa.table({"sequence_id": ids[rows], **columns, "duplicate_count": counts[rows]}))
+
+
 def _slices(rows: int) -> list[slice]:
     return [slice(start, start + _ROWS_AT_ONCE) for start in range(0, max(rows, 1), _ROWS_AT_ONCE)]
 
 
 def _frame(table: pa.Table) -> pd.DataFrame:
     return table.to_pandas(types_mapper=_DTYPES.get, use_threads=False)
-
-
-def _spooled(parts: Iterator[pd.DataFrame]) -> pd.DataFrame:
-    """Join the parts in a mapped temporary file, so that text takes memory only once it is read."""
-    tables = (pa.Table.from_pandas(part, nthreads=1).replace_schema_metadata() for part in parts)
-    first = next(tables)
-    with tempfile.TemporaryFile() as file:
-        with pa.ipc.new_stream(file, first.schema) as writer:
-            for table in chain([first], tables):
-                writer.write(table)
-        file.flush()
-        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    return _frame(pa.ipc.open_stream(pa.py_buffer(mapped)).read_all())
 
 
 def _in_order(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from oncosift.reads.packed import CODE_BITS, HIT, Alignments, gather, kernel
+from oncosift.reads.packed import CODE_BITS, HIT, Alignments, kernel
 from oncosift.reads.reference import Reference
 
 
@@ -70,10 +70,9 @@ class Tally:
         return Alignments(np.frombuffer(self._bases, np.uint8), np.frombuffer(self._hits, HIT), ties)
 
     def _append(self, found: Alignments, ids: pa.Array) -> None:
-        hits = found.hits
-        cut = gather(found.bases, hits["origin"] + hits["v_start"], hits["j_end"] - hits["v_start"])
-        hits["origin"] = len(self._bases) + cut.offsets[:-1] - hits["v_start"]
-        self._bases += cut.bases.tobytes()
+        bases, hits, _ = found.cut_out()
+        hits["origin"] += len(self._bases)
+        self._bases += bases.tobytes()
         self._hits += hits.tobytes()
         self._ties += found.ties.tobytes()
         self._counts += bytes(8 * len(hits))

@@ -113,11 +113,11 @@ def _compare_v(
             if base >= TRUSTED:
                 columns[place] = SAME if matches else 2 + (base & CODE_BITS)
             if not matches:
-                in_cdr = bounds[1] <= place < bounds[2] or bounds[3] <= place < bounds[4]
+                in_cdr = int(bounds[1] <= place < bounds[2] or bounds[3] <= place < bounds[4])
                 if base >= TRUSTED:
-                    counts[np.int64(in_cdr)] += 1
+                    counts[in_cdr] += 1
                 else:
-                    doubtful_fr, doubtful_cdr = doubtful_fr + (not in_cdr), doubtful_cdr + in_cdr
+                    doubtful_fr, doubtful_cdr = doubtful_fr + 1 - in_cdr, doubtful_cdr + in_cdr
         at, position, known = at + run + max(size, 0), position + run - min(size, 0), known + abs(size)
     if counts[0] + counts[1] > _MUTATED * length:
         counts[0] += doubtful_fr

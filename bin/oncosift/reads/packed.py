@@ -10,8 +10,9 @@ import pyarrow as pa
 from numba import njit
 
 # The loops allocate nothing, so they can do without reference counts, and they release the GIL.
-kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
 
+# Compiled loops hold the values of these names: clear Numba's cache after changing one.
 N = 4
 CODE_BITS = 7
 QUALITY_SHIFT = 3
@@ -61,6 +62,13 @@ class Alignments(NamedTuple):
     def take(self, rows: np.ndarray | slice) -> "Alignments":
         return Alignments(self.bases, self.hits[rows], self.ties[rows])
 
+    def cut_out(self) -> "Alignments":
+        """A copy that holds only the bases from each V's start to its J's end."""
+        hits = self.hits.copy()
+        bases, offsets = gather(self.bases, hits["origin"] + hits["v_start"], hits["j_end"] - hits["v_start"])
+        hits["origin"] = offsets[:-1] - hits["v_start"]
+        return Alignments(bases, hits, self.ties)
+
 
 def encode(sequence: str) -> np.ndarray:
     return CODES[np.frombuffer(sequence.encode("ascii", "replace"), np.uint8)]
@@ -97,7 +105,7 @@ def text(letters: Reads, present: np.ndarray) -> pa.Array:
 def _pack(letters: np.ndarray, scores: np.ndarray, bases: np.ndarray) -> None:
     for i in range(len(letters)):
         code = CODES[letters[i]]
-        quality = min(max(np.int64(scores[i]) - 33, 0) >> 1, BEST_QUALITY)
+        quality = min((max(scores[i], 33) - 33) >> 1, BEST_QUALITY)
         bases[i] = code if code == N else code | quality << QUALITY_SHIFT
 
 

@@ -1,4 +1,4 @@
-"""Fold sequences that are other readings of one molecule into it."""
+"""Fold sequences that are other readings of one molecule into it. The input is used up."""
 
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ _READS_PER_ERROR = 4  # What a parent needs for each trusted base in which a var
 _MOST_TRUSTED, _MOST_DOUBTFUL = 3, 20
 _COMPARED_FR4 = 9  # Further on, J primers write the sequence.
 _ANY_LENGTH = 10_000
+_MOVED_AT_ONCE = 4096
 
 
 class _Spans(NamedTuple):
@@ -71,7 +72,6 @@ def _fold(sequences: Sequences, spans: _Spans, keys: list[np.ndarray], rule: _Ru
     parent, trusted = np.arange(len(counts)), np.empty(len(counts), np.int64)
     _count_trusted(found.bases, spans, trusted)
     ranked = np.lexsort((-trusted, -counts))
-    counts = counts.copy()
     for key in keys:
         order = ranked[parent[ranked] == ranked]
         order = order[np.argsort(key[order], kind="stable")]
@@ -81,7 +81,11 @@ def _fold(sequences: Sequences, spans: _Spans, keys: list[np.ndarray], rule: _Ru
     kept, first_rows = np.unique(parent, return_index=True)
     kept, first_rows = kept[np.argsort(first_rows)], np.sort(first_rows)
     totals = np.bincount(parent, counts)[kept].astype(np.int64)
-    return Sequences(found.take(kept), ids.take(first_rows), totals)
+    for start in range(0, len(kept), _MOVED_AT_ONCE):  # In place, since no row moves later.
+        rows = kept[start : start + _MOVED_AT_ONCE]
+        for array in (found.hits, found.ties):
+            array[start : start + len(rows)] = array[rows]
+    return Sequences(found.take(slice(len(kept))), ids.take(first_rows), totals)
 
 
 @kernel
