@@ -99,7 +99,7 @@ def prepare(samples, **parameters):
     patients = {name: build_patient(name, own[name], settings, settings.seed) for name in sorted(own)}
     paired = {name for name in own if {sample.label for sample in own[name]} >= {POSITIVE, NEGATIVE}}
     groups = tuning_groups(paired, own.keys() - paired, settings.tuning_groups, settings.seed)
-    job = job_of(CohortJob, settings, positive="tumor", negative="normal", groups=groups)
+    job = job_of(CohortJob, settings, positive="tumor", negative="normal")
     return settings, patients, *build_cohort(patients.values, job), groups
 
 

@@ -45,7 +45,7 @@ def test_contamination_is_named_and_stays_with_the_patient_who_dominates_it(samp
 
 
 def test_a_duplicated_sample_is_dropped_from_both_patients(samples):
-    cohort = cohort_of([*samples[:3], ("P02", "tumor", samples[1][2]), *samples[4:]], tuning_groups=0)
+    cohort = cohort_of([*samples[:3], ("P02", "tumor", samples[1][2]), *samples[4:]])
     excluded = cohort.samples.dropna(subset="excluded")
     assert excluded[["patient", "tissue"]].to_numpy().tolist() == [["P01", "tumor"], ["P02", "tumor"]]
     assert "swap" in cohort.warnings[0]

@@ -32,8 +32,12 @@ def data(samples):
 
 
 def test_factors_match_the_peptides_package():
-    for ours, theirs in ((KIDERA, peptides.tables.KIDERA), (ATCHLEY, peptides.tables.ATCHLEY)):
-        expected = [[factor[residue] for factor in theirs.values()] for residue in AMINO_ACIDS]
+    for ours, theirs, prefix in (
+        (KIDERA, peptides.tables.KIDERA, "KF"),
+        (ATCHLEY, peptides.tables.ATCHLEY, "AF"),
+    ):
+        factors = [theirs[f"{prefix}{number + 1}"] for number in range(len(theirs))]
+        expected = [[factor[residue] for factor in factors] for residue in AMINO_ACIDS]
         assert np.allclose(ours[:20], expected, atol=1e-3)
 
 
@@ -144,8 +148,10 @@ def test_the_network_matches_the_papers_layers_in_keras():
 def test_a_warm_start_ends_near_a_fit_from_nothing(data, name, choice):
     kind, context = MODELS[name], Context(Learning(), 1, ("P05",))
     seen, unseen = data.without(["P06"]), data.only(["P06"]).features
-    warm = kind.fit(seen, choice, context, kind.fit(seen.without(["P05"]), choice, context))
-    assert np.corrcoef(warm.score(unseen), kind.fit(seen, choice, context).score(unseen))[0, 1] > 0.95
+    start = kind.fit(seen.without(["P05"]), choice, context)
+    fits = kind.fit(seen, choice, context), start, kind.fit(seen, choice, context, start)
+    _, before, after = np.corrcoef([fit.score(unseen) for fit in fits])[0]
+    assert after > max(before, 0.9)
 
 
 def test_snippets_are_the_distinct_six_mers_between_the_anchors():

@@ -167,11 +167,6 @@ def _require_patients(samples: pd.DataFrame, usable: Sequence[str], job: CohortJ
             f"{job.negative} samples, and at least {FEWEST_PATIENTS} are needed.{remedy}"
             + "".join(lines[:_MOST_WARNINGS])
         )
-    if any(len(set(usable) - set(group)) < 2 for group in job.groups):
-        raise InputError(
-            f"Too few patients: only {examples(usable)} can be trained on, which leaves a tuning group with "
-            "fewer than 2 patients outside it. Add --tuning_groups 0."
-        )
 
 
 def _warnings(samples: pd.DataFrame, sharing: Sharing) -> Iterator[str]:

@@ -16,5 +16,5 @@ def downsample(counts: np.ndarray, depth: int, seed: int) -> np.ndarray:
 def clonal_entropy(clones: np.ndarray, counts: np.ndarray) -> float:
     """Shannon's entropy, in nats, of the clones' shares of the reads."""
     sizes = np.bincount(clones, counts)
-    shares = sizes[sizes > 0] / sizes.sum()
+    shares = np.sort(sizes[sizes > 0]) / sizes.sum()  # Sorted, so that the clones' numbering cannot matter.
     return float(shares @ np.log(1 / shares))

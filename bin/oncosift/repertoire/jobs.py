@@ -20,7 +20,6 @@ class CohortJob(Snippets, Models, Quality, Clones, Seeded):
     locus: str
     positive: str
     negative: str
-    groups: list[list[str]]
 
 
 class TuneJob(Learning, Seeded):

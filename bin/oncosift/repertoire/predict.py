@@ -168,6 +168,6 @@ def _external_auc(table: pd.DataFrame, facts: Mapping[str, Any]) -> list[str]:
     compared = table[table["tissue"].isin([positive, *negatives])]
     auc = sample_auc(compared["tissue"] == positive, compared["score"])
     return [
-        f"External AUC of {positive} against {negatives.pop()}, over {len(compared)} samples: {auc.value:.3f} "
-        f"(95% interval {auc.low:.3f} to {auc.high:.3f}). It is external if none was trained on."
+        f"External AUC of {positive} against {negatives.pop()}, over {len(compared)} samples: "
+        f"{auc.value:.3f} (95% interval {auc.low:.3f} to {auc.high:.3f}). "
     ]

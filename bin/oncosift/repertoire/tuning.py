@@ -25,6 +25,8 @@ def tune(cohort: Cohort, training: Training, job: TuneJob) -> Fitted:
     """Choose hyperparameters by two-fold validation over patients, stack, and fit the warm starts."""
     outside = training.without(job.group)
     seed = derive_seed(job.seed, "tune", *job.group)
+    if len(outside.patients) < 2:
+        return _untuned(cohort, outside, job, seed)
     halves = [
         outside.only(patients).at_most(job.tuning_rows, seed) for patients in deal(outside.patients, 2, seed)
     ]
@@ -39,6 +41,17 @@ def tune(cohort: Cohort, training: Training, job: TuneJob) -> Fitted:
         if job.warm_start and kind.starts_warm(outside):
             starts[name] = kind.fit(outside, choices[name], context)
     return Fitted(starts, _stack(cohort, inner, halves, job), choices, {"group": job.group})
+
+
+def _untuned(cohort: Cohort, outside: Training, job: TuneJob, seed: int) -> Fitted:
+    """First candidates and equal weights, for when exclusions leave too few patients to validate on."""
+    kinds = {name: MODELS[name] for name in cohort.models if name in MODELS}
+    choices = {name: kind.candidates(outside, Context(job, seed))[0] for name, kind in kinds.items()}
+    stacks = {
+        name: Stack(dict.fromkeys(inputs, 1 / len(inputs)), 0.0, False)
+        for name, inputs in cohort.ensembles.items()
+    }
+    return Fitted({}, stacks, choices, {"group": job.group})
 
 
 def _search(

@@ -7,16 +7,15 @@ from typing import Literal, TypeVar
 
 import numpy as np
 
-from oncosift.reads.germline import Allele, JAllele, VAllele, load_germline
+from oncosift.reads.germline import GENETIC_CODE, Allele, JAllele, VAllele, load_germline
 
 _BASES = np.frombuffer(b"TCAG\0", np.uint8)
 _NONE = 4  # Past the end of a row.
-_GENETIC_CODE = "FFLLSSSSYY**CC*WLLLLPPPPHHQQRRRRIIIMTTTTNNKKSSRRVVVVAAAADDEEGGGG"
 _PROTEIN = np.zeros((5, 5, 5), np.uint8)
-_PROTEIN[:4, :4, :4] = np.frombuffer(_GENETIC_CODE.encode(), np.uint8).reshape(4, 4, 4)
+_PROTEIN[:4, :4, :4] = np.frombuffer(GENETIC_CODE.encode(), np.uint8).reshape(4, 4, 4)
 CODONS = {
     residue: codon
-    for residue, codon in zip(_GENETIC_CODE, product(range(4), repeat=3), strict=True)
+    for residue, codon in zip(GENETIC_CODE, product(range(4), repeat=3), strict=True)
     if residue != "*"
 }
 _SHORTEST, _LONGEST = 36, 96  # Bases in a junction.

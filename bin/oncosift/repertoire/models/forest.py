@@ -20,7 +20,7 @@ class Forest(Model):
 
     @classmethod
     def candidates(cls, data: Training, context: Context) -> list[Choice]:
-        factors = fixed_length(data.features[:1]).size * KIDERA.shape[1]
+        factors = fixed_length(data.features[:1]).shape[1] * KIDERA.shape[1]
         depths = (np.log2(factors), np.sqrt(factors), factors)
         return [{"depth": int(depth), "most_rows": context.settings.comparator_rows} for depth in depths]
 
@@ -51,10 +51,13 @@ def forest_arrays(forest: Any) -> Arrays:
             "left": tree.children_left,
             "right": tree.children_right,
             "feature": tree.feature,
-            # scikit-learn sends a feature that equals the threshold left.
-            "value": np.where(
-                tree.children_left < 0, tree.value[:, 0, -1], np.nextafter(np.float32(tree.threshold), np.inf)
-            ),
+            "value": np.where(tree.children_left < 0, tree.value[:, 0, -1], _just_above(tree.threshold)),
         }
         for tree in (estimator.tree_ for estimator in forest.estimators_)
     )
+
+
+def _just_above(thresholds: np.ndarray) -> np.ndarray:
+    """The next float32, since scikit-learn sends a feature that equals its threshold left."""
+    rounded = thresholds.astype(np.float32)
+    return np.where(rounded > thresholds, rounded, np.nextafter(rounded, np.float32(np.inf)))

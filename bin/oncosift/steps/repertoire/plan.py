@@ -46,7 +46,7 @@ def plan(settings: RepertoireSettings, sheet: SampleSheet, file_keys: Sequence[s
             }
             for patient, own in files.items()
         ],
-        "cohort": task_spec("repertoire.cohort", CohortJob, settings, groups=groups, **tissues),
+        "cohort": task_spec("repertoire.cohort", CohortJob, settings, **tissues),
         "groups": [
             {"key": key, "spec": task_spec("repertoire.tune", TuneJob, settings, group=group)}
             for key, group in keyed.items()
