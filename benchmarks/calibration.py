@@ -70,7 +70,7 @@ class Pool:
             build_patient(name, [Sample(t, int(t == "tumor"), rows) for _, t, rows in own], clones, seed)
             for name, own in groupby(simulated, key=lambda sample: sample[0])
         ]
-        job = CohortJob(models=models, locus="IGH", positive="tumor", negative="normal", groups=[], seed=seed)
+        job = CohortJob(models=models, locus="IGH", positive="tumor", negative="normal", seed=seed)
         self.cohort, self.training = build_cohort(lambda: patients, job)
         self.held_out = {patient.patient: self._held_out(patient) for patient in patients}
 

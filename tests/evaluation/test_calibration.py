@@ -1,4 +1,7 @@
-"""A quick form of benchmarks/calibration.py, with a nearest-mean model whose AUC is known in closed form."""
+"""Quick forms of benchmarks/calibration.py."""
+
+import runpy
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,7 +11,7 @@ from oncosift.repertoire.evaluation import inference
 
 
 def leave_one_out(rng, patients, features=5):
-    """Patients' AUCs and pairs of sample scores, when samples differ by noise alone."""
+    """A nearest-mean model's AUCs and pairs of sample scores, when samples differ by noise alone."""
     samples = rng.normal(size=(patients, 2, features))
     differences = samples[:, 0] - samples[:, 1]
     directions = differences.sum(axis=0) - differences
@@ -40,3 +43,11 @@ def test_default_tests_hold_their_level_where_the_published_do_not(patients):
 
     assert false_alarms(True).max() <= 0.065
     assert false_alarms(False)[2:].min() > 0.1
+
+
+def test_the_benchmark_runs_the_product_and_sees_a_strong_effect():
+    simulate = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "calibration.py"))["simulate"]
+    simulate.__globals__["POOL"] = 8
+    scenario = simulate.__globals__["Scenario"](1, (8,), effect=3)
+    table = simulate(scenario, 1, "shm,entropy", np.random.default_rng(1))
+    assert list(table.query("question == 'receptors beat chance'").result < 0.05) == [True, True]

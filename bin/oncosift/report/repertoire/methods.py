@@ -76,6 +76,8 @@ def _models(study: Study) -> str:
             f"The convolutional network was the best of {settings.cnn_candidates} random candidates on "
             f"Kidera factors, and was fitted in each fold {start}."
         )
+    if "svm" in cohort.models:
+        sentences.append("The RBF kernel of the svm model was approximated with random Fourier features.")
     if capped := [
         model for model in ("svm", "forest") if model in cohort.models and settings.comparator_rows
     ]:
@@ -85,6 +87,8 @@ def _models(study: Study) -> str:
             f"The snippet model was the best of {settings.snippet_restarts:,} restarts of "
             f"{settings.snippet_steps:,} steps."
         )
+        if settings.snippet_junctions:
+            sentences.append(f"It read each sample's {settings.snippet_junctions:,} most abundant junctions.")
     if cohort.ensembles:
         inputs = "; ".join(f"{name} of {listed(models)}" for name, models in cohort.ensembles.items())
         sentences.append(f"Ensembles were linear combinations fitted on out-of-fold scores: {inputs}.")
