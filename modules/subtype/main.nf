@@ -15,7 +15,10 @@ workflow SUBTYPE {
     main:
     files = ['expression', 'clinical', 'feature_symbols', 'sample_map']
     PREPARE(plan.map { p -> p.prepare }, inputs.map { given -> pick(given, files) }, inputs.map { given -> pick(given, files, 'validation_') })
-    splits = PREPARE.out.splits.map { archives -> [archives] }
+    prepared = PREPARE.out.prepared
+    matrices = PREPARE.out.splits
+    scaling = PREPARE.out.scaling
+    splits = matrices.map { archives -> [archives] }
 
     embeddings = plan.flatMap { p -> p.embeddings }
     EMBED(
@@ -23,28 +26,33 @@ workflow SUBTYPE {
             [batch.key, network, batch.spec, archives.findAll { archive -> archive.baseName in batch.splits }]
         }
     )
+    embedded = EMBED.out.points
 
     owners = embeddings.flatMap { e -> e.batches.collect { batch -> [batch.key, groupKey(e.key, e.batches.size())] } }
-    points = owners.join(EMBED.out.points).map { _key, owner, archive -> [owner, archive] }.groupTuple(sort: { archive -> archive.name })
+    points = owners.join(embedded).map { _key, owner, archive -> [owner, archive] }.groupTuple(sort: { archive -> archive.name })
     CONSENSUS(points.map { owner, archives -> [owner.toString(), archives] }.join(embeddings.map { e -> [e.key, e.spec] }).combine(splits))
+    subtypes = CONSENSUS.out.clusters
 
-    gathered = CONSENSUS.out.clusters.combine(plan).map { folder, p -> [groupKey('clusters', p.embeddings.size()), folder] }
+    gathered = subtypes.combine(plan).map { folder, p -> [groupKey('clusters', p.embeddings.size()), folder] }
     clusters = gathered.groupTuple(sort: { folder -> folder.name }).map { _key, folders -> [folders] }
-    CLASSIFY(clusters.combine(plan.map { p -> p.classify }).combine(PREPARE.out.prepared).combine(splits).combine(PREPARE.out.scaling))
+    CLASSIFY(clusters.combine(plan.map { p -> p.classify }).combine(prepared).combine(splits).combine(scaling))
+    classified = CLASSIFY.out.classified
 
     ASSESS(
-        clusters.combine(plan.map { p -> p.assess }).combine(PREPARE.out.prepared).combine(CLASSIFY.out.classified),
+        clusters.combine(plan.map { p -> p.assess }).combine(prepared).combine(classified),
         inputs.map { given -> given.gene_sets ?: [] },
     )
-    REPORT(ASSESS.out.assessment.combine(plan.map { p -> p.report }))
+    assessment = ASSESS.out.assessment
+    REPORT(assessment.combine(plan.map { p -> p.report }))
+    results = REPORT.out.results
 
     emit:
-    prepared = PREPARE.out.prepared
-    matrices = PREPARE.out.splits
-    scaling = PREPARE.out.scaling
-    embedded = EMBED.out.points
-    subtypes = CONSENSUS.out.clusters
-    classified = CLASSIFY.out.classified
-    assessment = ASSESS.out.assessment
-    results = REPORT.out.results
+    prepared
+    matrices
+    scaling
+    embedded
+    subtypes
+    classified
+    assessment
+    results
 }

@@ -20,7 +20,8 @@ from oncosift.subtype.split import Split, random_ranks, split_names
 
 SMALLEST_BATCH = 3
 _COMPONENTS = 10
-_FEWEST_COMPLETE = 100
+_FEWEST_TO_CLUSTER = 100
+_FEWEST_TO_TEST = 20
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,9 @@ def _fit(name: str, discovery: Discovery, training: np.ndarray, settings: Prepar
             and _follows_detection(scaling.standardise(seen[:, columns]), detected, settings)
         )
     if near_complete:
-        candidates = candidates[_near_complete(seen[:, candidates], settings.complete_share)]
+        candidates = candidates[
+            _near_complete(seen[:, candidates], settings.complete_share, _FEWEST_TO_CLUSTER)
+        ]
         columns, scaling = _most_variable(seen, candidates, False, settings.max_features)
     z = scaling.standardise(values[:, columns])
     samples = discovery.values.index.to_numpy(str)
@@ -107,7 +110,7 @@ def _fit(name: str, discovery: Discovery, training: np.ndarray, settings: Prepar
         samples=samples[training],
         features=discovery.values.columns.to_numpy(str)[columns],
         z=z[training],
-        complete=_near_complete(seen[:, columns], settings.complete_share),
+        complete=_near_complete(seen[:, columns], settings.complete_share, _FEWEST_TO_TEST),
         time=survival.time,
         event=survival.event,
         detected=detected,
@@ -138,10 +141,10 @@ def _require_features(count: int) -> None:
         )
 
 
-def _near_complete(values: np.ndarray, share: float) -> np.ndarray:
+def _near_complete(values: np.ndarray, share: float, fewest: int) -> np.ndarray:
     """Which features are seen in ``share`` of the samples, or are the most complete if those are too few."""
     present = np.mean(~np.isnan(values), axis=0)
-    return present >= min(share, np.sort(present)[-_FEWEST_COMPLETE:][0])
+    return present >= min(share, np.sort(present)[-fewest:][0])
 
 
 def _follows_detection(z: np.ndarray, detected: np.ndarray, settings: PreparationSettings) -> bool:
