@@ -30,7 +30,9 @@ class Run:
 
     def tasks(self, status="COMPLETED"):
         """Names such as ``FOLD (P1-1a2b3c4d)``, without the subworkflow."""
-        return sorted(name.split(":")[-1] for name in self.trace.query("status == @status")["name"])
+        return sorted(
+            name.split(":")[-1].removesuffix(" (1)") for name in self.trace.query("status == @status")["name"]
+        )
 
     def processes(self, status="COMPLETED"):
         return {name.split()[0] for name in self.tasks(status)}

@@ -17,49 +17,72 @@ workflow REPERTOIRE {
 
     main:
     references = inputs.map { given -> pick(given, ['germline', 'constant_genes']) }
-    files = plan.flatMap { p -> p.files }.branch { f ->
-        mixcr: f.mixcr
-        builtin: true
-    }
-    MIXCR(files.mixcr.map { f -> [f.key, f.uris.collect { uri -> locate(uri) }, f.mixcr] })
-    exported = MIXCR.out.table.join(files.mixcr.map { f -> [f.key, f.spec] }).map { key, table, spec -> [key, table, [], spec] }
-    listed = files.builtin.map { f -> [f.key, locate(f.uris[0]), f.uris.drop(1).collect { uri -> locate(uri) }, f.spec] }
-    ANNOTATE(listed.mix(exported), references)
-
+    files = plan.flatMap { p -> p.files }
     patients = plan.flatMap { p -> p.patients }
-    owners = patients.flatMap { patient -> patient.files.collect { key -> [key, groupKey(patient.key, patient.files.size())] } }
-    samples = owners.join(ANNOTATE.out.receptors).map { _key, owner, folder -> [owner, folder] }.groupTuple()
-    CLONES(samples.map { owner, folders -> [owner.toString(), folders] }.join(patients.map { patient -> [patient.key, patient.spec] }))
 
-    everyone = CLONES.out.patient.combine(plan).map { _key, folder, p -> [groupKey(p.cohort, p.patients.size()), folder] }.groupTuple()
-    COHORT(everyone.map { spec, folders -> [folders, spec.toString()] })
+    MIXCR(files.filter { f -> f.mixcr }.map { f -> [f.key, f.uris.collect { uri -> locate(uri) }, f.mixcr] })
+    exported = MIXCR.out.table.join(files.map { f -> [f.key, f.spec] }).map { key, table, spec -> [key, table, [], spec] }
+    listed = files.filter { f -> !f.mixcr }.map { f -> [f.key, locate(f.uris[0]), f.uris.drop(1).collect { uri -> locate(uri) }, f.spec] }
+    ANNOTATE(listed.mix(exported), references)
+    receptors = ANNOTATE.out.receptors
 
-    TUNE(plan.flatMap { p -> p.groups.collect { group -> [group.key, p.network, group.spec] } }.combine(COHORT.out.cohort))
+    CLONES(
+        patients
+            .flatMap { patient -> patient.files.collect { key -> [key, groupKey(patient.key, patient.files.size())] } }
+            .join(receptors)
+            .groupTuple(by: 1)
+            .map { _keys, owner, folders -> [owner.toString(), folders] }
+            .join(patients.map { patient -> [patient.key, patient.spec] })
+    )
+    clones = CLONES.out.patient
 
-    held_out = patients.map { patient -> [patient.key, patient] }.join(CLONES.out.patient).map { _key, patient, folder -> [patient.group, patient, folder] }
+    COHORT(
+        clones
+            .combine(plan)
+            .map { _key, folder, p -> [groupKey(p.cohort, p.patients.size()), folder] }
+            .groupTuple()
+            .map { spec, folders -> [folders, spec.toString()] }
+    )
+    cohort = COHORT.out.cohort
+
+    TUNE(plan.flatMap { p -> p.groups.collect { group -> [group.key, p.network, group.spec] } }.combine(cohort))
+    tuned = TUNE.out.tuned
+
+    held_out = patients.map { patient -> [patient.key, patient] }.join(clones).map { _key, patient, folder -> [patient.group, patient, folder] }
     nobody = plan.map { p -> [p['final'].group, p['final'], []] }
     FOLD(
-        held_out.mix(nobody).combine(TUNE.out.tuned, by: 0).combine(COHORT.out.cohort).combine(plan).map { _group, fold, patient, tuned, cohort, p ->
-            [fold.key, p.network, fold.fold_spec, cohort, tuned, patient]
-        }
+        held_out
+            .mix(nobody)
+            .combine(tuned, by: 0)
+            .combine(cohort)
+            .combine(plan)
+            .map { _group, fold, patient, start, everyone, p -> [fold.key, p.network, fold.fold_spec, everyone, start, patient] }
     )
+    scores = FOLD.out.fold
 
-    fitted = FOLD.out.fold.combine(plan).branch { key, _folder, p ->
-        model: key == p['final'].key
-        folds: true
-    }
-    folds = fitted.folds.map { _key, folder, p -> [groupKey(p.evaluate, p.patients.size()), folder] }.groupTuple()
-    model = fitted.model.map { _key, folder, _p -> folder }
-    EVALUATE(folds.map { spec, folders -> [spec.toString(), folders] }.combine(model).combine(COHORT.out.cohort), references)
+    model = scores.join(plan.map { p -> [p['final'].key] }).map { _key, folder -> folder }
+    EVALUATE(
+        scores
+            .join(patients.map { patient -> [patient.key] })
+            .combine(plan)
+            .map { _key, folder, p -> [groupKey(p.evaluate, p.patients.size()), folder] }
+            .groupTuple()
+            .map { spec, folders -> [spec.toString(), folders] }
+            .combine(model)
+            .combine(cohort),
+        references,
+    )
+    evaluation = EVALUATE.out.evaluation
 
-    REPORT(EVALUATE.out.evaluation.combine(plan.map { p -> p.report }))
+    REPORT(evaluation.combine(plan.map { p -> p.report }))
+    results = REPORT.out.results
 
     emit:
-    receptors = ANNOTATE.out.receptors
-    clones = CLONES.out.patient
-    cohort = COHORT.out.cohort
-    tuned = TUNE.out.tuned
-    scores = FOLD.out.fold
-    evaluation = EVALUATE.out.evaluation
-    results = REPORT.out.results
+    receptors
+    clones
+    cohort
+    tuned
+    scores
+    evaluation
+    results
 }
