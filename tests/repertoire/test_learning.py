@@ -82,7 +82,7 @@ def test_the_network_finds_a_motif_that_genes_lengths_and_mutations_cannot_see()
 def test_snippet_finds_a_planted_six_mer():
     samples = simulate_samples(40, 0, 4, clones=20, motif="WHKMCW", motif_share=0.3)
     held_out = [f"P0{number}" for number in range(1, 7)]
-    _, folds = analyse(samples, held_out, models="snippet", snippet_restarts=192, snippet_steps=800)
+    _, folds = analyse(samples, held_out, models="snippet", snippet_restarts=256, snippet_steps=800)
     assert tissue_auc(folds, "snippet") > 0.9
 
 

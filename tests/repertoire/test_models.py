@@ -164,7 +164,7 @@ def test_snippets_are_the_distinct_six_mers_between_the_anchors():
 def test_the_snippet_search_matches_automatic_differentiation():
     rng = np.random.default_rng(1)
     samples = [rng.integers(0, 20, (size, 6), np.uint8) for size in (1, 16, 17, 40, 75, 90)]
-    problem = samples, np.arange(6) % 2, initial_weights(70, 1), 25
+    problem = samples, np.arange(6) % 2, initial_weights(140, 1), 25
     for ours, dense in zip(descend(*problem), descend_densely(*problem), strict=True):
         assert ours == pytest.approx(dense, abs=1e-3)
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from oncosift.repertoire.residues import ATCHLEY
 
-_LANES = 64  # Restarts that descend together. Their tables fit in the processor's second cache.
+_LANES = 128  # Restarts that descend together. Their tables fit in the processor's second cache.
 _BLOCK = 16  # Snippets between checks for a new best.
 _RATE, _BETA1, _BETA2, _EPSILON = 0.01, 0.9, 0.999, 1e-8
 
@@ -48,12 +48,12 @@ def _adam(
     """Update ``weights`` (31 by lanes) in place, and return each lane's final loss."""
     storage = np.empty(1201 * _LANES, np.float32)
     skew = -np.int64(storage.ctypes.data) % 64 // 4  # Start each row on a cache line.
-    table = storage[skew : skew + 1200 * _LANES]
+    table = storage[skew : skew + 1200 * _LANES].reshape(1200, _LANES)
     best, where = np.empty(_LANES, np.float32), np.empty(_LANES, np.int32)
     mean, square, loss = np.zeros(weights.shape), np.zeros(weights.shape), np.zeros(_LANES)
     for step in range(1, steps + 2):
         _fill_table(table, weights, factors)
-        gradient = np.zeros(weights.shape)
+        gradient, errors = np.zeros(weights.shape, np.float32), np.zeros((6, 20, _LANES), np.float32)
         for sample in range(len(labels)):
             _scan(table, pairs, bounds[sample], bounds[sample + 1], best, where)
             for lane in range(_LANES):
@@ -65,10 +65,13 @@ def _adam(
                 top = _top_of_block(table, pairs, block, lane, best[lane])
                 for third in range(3):
                     pair = pairs[block, top, third] - 400 * third
-                    for factor in range(5):
-                        gradient[10 * third + factor, lane] += error * factors[pair // 20, factor]
-                        gradient[10 * third + 5 + factor, lane] += error * factors[pair % 20, factor]
+                    errors[2 * third, pair // 20, lane] += error
+                    errors[2 * third + 1, pair % 20, lane] += error
                 gradient[30, lane] += error
+        for row in range(30):
+            for residue in range(20):
+                for lane in range(_LANES):
+                    gradient[row, lane] += errors[row // 5, residue, lane] * factors[residue, row % 5]
         if step <= steps:
             rate = _RATE * np.sqrt(1 - _BETA2**step) / (1 - _BETA1**step)
             for row in range(len(weights)):
@@ -101,26 +104,38 @@ def _fill_table(table: np.ndarray, weights: np.ndarray, factors: np.ndarray) -> 
 
 @numba.njit(cache=True, fastmath={"nnan", "nsz"})
 def _scan(
-    table: np.ndarray, pairs: np.ndarray, first: int, last: int, best: np.ndarray, where: np.ndarray
+    rows: np.ndarray, pairs: np.ndarray, first: int, last: int, best: np.ndarray, where: np.ndarray
 ) -> None:
     """Each lane's highest score in these blocks, and the block that has it."""
-    rows = table.reshape(1200, _LANES)
     peak = np.empty(_LANES, np.float32)
     best[:] = peak[:] = -3e38
     for block in range(first, last):
-        for snippet in range(_BLOCK):
-            a, b, c = pairs[block, snippet, 0], pairs[block, snippet, 1], pairs[block, snippet, 2]
+        for snippet in range(0, _BLOCK, 4):
+            a, b = _pairs_of(pairs, block, snippet), _pairs_of(pairs, block, snippet + 1)
+            c, d = _pairs_of(pairs, block, snippet + 2), _pairs_of(pairs, block, snippet + 3)
             for lane in range(_LANES):
-                peak[lane] = max(peak[lane], rows[a, lane] + rows[b, lane] + rows[c, lane])
+                first_two = max(_score(rows, a, lane), _score(rows, b, lane))
+                peak[lane] = max(
+                    peak[lane], max(first_two, max(_score(rows, c, lane), _score(rows, d, lane)))
+                )
         for lane in range(_LANES):
             where[lane] = block if peak[lane] > best[lane] else where[lane]
             best[lane] = peak[lane]
 
 
 @numba.njit(cache=True, inline="always")
-def _top_of_block(table: np.ndarray, pairs: np.ndarray, block: int, lane: int, score: float) -> int:
+def _top_of_block(rows: np.ndarray, pairs: np.ndarray, block: int, lane: int, score: float) -> int:
     for snippet in range(_BLOCK - 1):
-        a, b, c = pairs[block, snippet, 0], pairs[block, snippet, 1], pairs[block, snippet, 2]
-        if table[a * _LANES + lane] + table[b * _LANES + lane] + table[c * _LANES + lane] == score:
+        if _score(rows, _pairs_of(pairs, block, snippet), lane) == score:
             return snippet
     return _BLOCK - 1
+
+
+@numba.njit(cache=True, inline="always")
+def _pairs_of(pairs: np.ndarray, block: int, snippet: int) -> tuple[int, int, int]:
+    return pairs[block, snippet, 0], pairs[block, snippet, 1], pairs[block, snippet, 2]
+
+
+@numba.njit(cache=True, inline="always")
+def _score(rows: np.ndarray, pairs: tuple[int, int, int], lane: int) -> float:
+    return rows[pairs[0], lane] + rows[pairs[1], lane] + rows[pairs[2], lane]
