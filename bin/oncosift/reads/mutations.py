@@ -94,7 +94,7 @@ def _compare_v(
     known = same = doubtful_fr = doubtful_cdr = 0
     for gap in range(hit.gaps + 1):
         run = hit.gap_at[gap] - position if gap < hit.gaps else length - at
-        size = np.int64(hit.gap_size[gap]) if gap < hit.gaps else 0
+        size = int(hit.gap_size[gap]) if gap < hit.gaps else 0
         for region in range(6):
             # A boundary inside a deletion moves to its edge, and an insertion at a boundary joins the CDR.
             if position <= bounds[region] <= position + run - min(size, 0) and (
