@@ -110,6 +110,14 @@ def test_packed_trees_match_xgboost(data, monkeypatch):
         assert model.score(data.features) == pytest.approx(expected, abs=1e-5)
 
 
+def test_boost_cannot_tell_whether_a_file_resolves_subclasses(data):
+    model, rows = MODELS["boost"].fit(data, {"depth": 4}, CONTEXT), data.features
+    assert np.array_equal(model.score(rows.assign(isotype="IGHG1")), model.score(rows.assign(isotype="IGHG")))
+    assert not np.array_equal(
+        model.score(rows.assign(isotype="IGHG")), model.score(rows.assign(isotype="IGHM"))
+    )
+
+
 def test_the_approximate_svm_ranks_like_the_exact_one(data):
     vectors = kidera_vectors(fixed_length(data.features))
     exact = SVC(C=1, gamma=1e-3).fit(vectors, data.labels, data.weights).decision_function(vectors)

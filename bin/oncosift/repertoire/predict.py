@@ -96,9 +96,10 @@ def _score(fitted: Fitted, biopsy: _Biopsy, table: pd.DataFrame) -> dict[str, An
         name for name in facts["columns"] if any(name in model.reads for model in fitted.models.values())
     ]
     if lacking := [name for name in columns if name not in offered]:
+        readers = [name for name, model in fitted.models.items() if set(lacking) & set(model.reads)]
         raise InputError(
-            f"{biopsy.name} lacks {examples(lacking, 9)}, which the model reads. Give a table with those "
-            "columns, or train on files like this one, so that the model does without them."
+            f"{biopsy.name} lacks {examples(lacking, 9)}, which the model reads (in {', '.join(readers)}). "
+            "Give a table with those columns, or train with --models that do without them."
         )
     counts = table["duplicate_count"].to_numpy()
     clones = clonal_families(table, facts["clone_mismatches"], offered)

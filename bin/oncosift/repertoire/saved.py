@@ -36,7 +36,7 @@ def finish_model(
         "locus": annotation.locus,
         "references": {name: _fasta_text(path) for name, path in references.items() if path},
     }
-    replace(fitted.only(facts["primary"]), facts=facts).save(folder)
+    replace(fitted.only(fitted.facts["primary"]), facts=facts).save(folder)
 
 
 def choose_threshold(negatives: np.ndarray, positives: np.ndarray) -> float:

@@ -48,7 +48,9 @@ class Boosted(Model):
             data = data.with_replay(context.fresh, 2 * _WARM_ROWS, context.seed)
         for name in (name for name in _CATEGORIES if name in data.rows and not start):
             # One cut of these ratios splits the levels by tissue. Indicators let a level interact alone.
-            model.arrays[name], model.arrays[f"{name}_ratios"] = log_likelihood_ratios(data.rows[name], data)
+            model.arrays[name], model.arrays[f"{name}_ratios"] = log_likelihood_ratios(
+                _category(data.rows, name), data
+            )
         names, matrix = model._describe(data.features)
         margin = sum_of_trees(start.arrays, matrix) if start else np.zeros(len(matrix))
         weights = data.weights / data.weights.mean()
@@ -93,7 +95,7 @@ class Boosted(Model):
 
         columns = {name: rows[name].to_numpy(float) for name in MUTATIONS if name in rows}
         for name in (name for name in _CATEGORIES if name in rows):
-            index = level_index(self.arrays[name], rows[name])
+            index = level_index(self.arrays[name], _category(rows, name))
             columns[name] = self.arrays[f"{name}_ratios"][index]
             columns |= {f"{name} {level}": index == at for at, level in enumerate(self.arrays[name])}
         for name in (name for name in CDRS if name in rows):
@@ -107,3 +109,8 @@ class Boosted(Model):
             means = sums.T / np.maximum(length, 1, dtype=np.float32)
             columns |= {f"{region} {key}": mean for key, mean in zip(wanted, means, strict=True)}
         return list(columns), np.stack(list(columns.values()), axis=1, dtype=np.float32, casting="unsafe")
+
+
+def _category(rows: pd.DataFrame, name: str) -> pd.Series:
+    """Isotypes are cut to their class, since whether a file has IGHG1 or IGHG depends on its library."""
+    return rows[name].str.slice(0, len("IGHG")) if name == "isotype" else rows[name]
