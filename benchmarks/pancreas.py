@@ -40,7 +40,11 @@ def with_immuneml(folder):
         "dataset": "pdac",
         "labels": ["tissue"],
         "settings": [{"encoding": "kmers", "ml_method": "logistic"}],
-        "assessment": {"split_strategy": "leave_one_out_stratification", "split_count": sheet["patient"].nunique(), "leave_one_out_config": by_patient},
+        "assessment": {
+            "split_strategy": "leave_one_out_stratification",
+            "split_count": sheet["patient"].nunique(),
+            "leave_one_out_config": by_patient,
+        },
         "selection": {"split_strategy": "random", "split_count": 1, "training_percentage": 1},
         "optimization_metric": "balanced_accuracy",
         "number_of_processes": 1,

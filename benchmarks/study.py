@@ -35,7 +35,7 @@ def measure(folder, patients, clones):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--patients", type=int, default=90)
-    parser.add_argument("--clones", type=int, default=5200, help="About 600,000 training sequences in all.")
+    parser.add_argument("--clones", type=int, default=5750, help="About 600,000 training sequences in all.")
     parser.add_argument("--keep", type=Path, help="Work in this folder, and leave it.")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

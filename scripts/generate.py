@@ -6,7 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from oncosift.identity import checksum
+from oncosift.settings.assessment import Covariates
+from oncosift.settings.inputs import Annotation, CohortFiles, Sheet
 from oncosift.settings.parameters import (
+    Annotator,
     Common,
     Platform,
     RepertoireSettings,
@@ -31,13 +34,19 @@ Options with one dash go to Nextflow:
 
 
 def sections() -> dict[str, list[str]]:
-    both = ["outdir", *Common.model_fields]
-    return {
-        "Both analyses": both,
-        "Repertoire": [name for name in RepertoireSettings.model_fields if name not in both],
-        "Subtype": [name for name in SubtypeSettings.model_fields if name not in both],
+    """Each parameter under the first heading that lists it, so that what most users need comes first."""
+    listed = {
+        "Both analyses": ["outdir", *Common.model_fields],
+        "Repertoire": [*Sheet.model_fields, "models", *Annotation.model_fields, *Annotator.model_fields],
+        "Subtype inputs": [*CohortFiles.model_fields, *Covariates.model_fields],
+        "Subtype analysis": ["embedding", "compare", "k", "markers", "horizon", "gene_sets"],
+        "Subtype validation": [name for name in Settings.model_fields if name.startswith("validation")],
         "Platform": list(Platform.model_fields),
+        "Details of the repertoire method": list(RepertoireSettings.model_fields),
+        "Details of the subtype method": list(SubtypeSettings.model_fields),
     }
+    home = {name: title for title, names in reversed(listed.items()) for name in names}
+    return {title: [name for name in names if home[name] == title] for title, names in listed.items()}
 
 
 def typed(value: Any) -> str:
@@ -77,7 +86,11 @@ def help_text(entries: dict[str, dict[str, Any]]) -> str:
             default = f" [{typed(entries[name]['default'])}]" if "default" in entries[name] else ""
             start = f"  --{name} ".ljust(33)
             text = describe(entries[name]) + default
-            lines.append(textwrap.fill(text, 100, initial_indent=start, subsequent_indent=" " * 33))
+            lines.append(
+                textwrap.fill(
+                    text, 100, initial_indent=start, subsequent_indent=" " * 33, break_on_hyphens=False
+                )
+            )
     return "\n".join(lines) + "\n"
 
 

@@ -1,5 +1,6 @@
 """What a process may use of the machine: cores, caches and a GPU."""
 
+import hashlib
 import os
 import tempfile
 from pathlib import Path
@@ -13,6 +14,7 @@ _THREAD_VARIABLES = (
     "NUMBA_NUM_THREADS",
     "TF_NUM_INTRAOP_THREADS",
 )
+_COMPILED = ("reads", "repertoire", "stats")  # the packages that have Numba functions
 
 
 def cores() -> int:
@@ -44,6 +46,14 @@ def prepare() -> None:
     """Set thread limits and cache folders. Call it before importing any numerical library."""
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(cores())), TF_NUM_INTEROP_THREADS="1")
     cache = cache_folder()
-    for variable, name in {"NUMBA_CACHE_DIR": "numba", "MPLCONFIGDIR": "mpl", "KERAS_HOME": "keras"}.items():
+    folders = {"NUMBA_CACHE_DIR": f"numba/{_compiled_digest()}", "MPLCONFIGDIR": "mpl", "KERAS_HOME": "keras"}
+    for variable, name in folders.items():
         os.environ.setdefault(variable, str(cache / name))
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+
+
+def _compiled_digest() -> str:
+    """Numba notices an edit to a function's own file, but not to a constant from another."""
+    package = Path(__file__).parent
+    sources = sorted(path for name in _COMPILED for path in (package / name).rglob("*.py"))
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:12]

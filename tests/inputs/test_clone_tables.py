@@ -11,7 +11,7 @@ from inputs.writing import SAVED, refusal, save, shout, write
 from oncosift.inputs import limits, stream
 from oncosift.inputs.genes import gene_name, isotype_name
 from oncosift.inputs.receptor_table import COLUMNS, DTYPES, empty_table, to_airr
-from oncosift.inputs.receptors import pool, read_airr, read_receptors
+from oncosift.inputs.receptors import pool, read_receptors, stream_airr
 from oncosift.tsv import write_tsv
 
 FIRST, SECOND, THIRD = CLONES
@@ -260,7 +260,8 @@ def test_pool_sums_lanes_in_any_order(read):
 
 
 def assert_round_trip(path, tmp_path):
-    table, summary = read_airr([path])
+    parts, summary = stream_airr([path])
+    table = pd.concat(parts, ignore_index=True)
     write_tsv(table, written := tmp_path / "out.tsv", missing="")
     assert airr_library.validate_rearrangement(str(written))
     first, again = read_receptors([path]), read_receptors([written])

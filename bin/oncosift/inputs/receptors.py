@@ -18,7 +18,7 @@ from oncosift.inputs.files import first_bytes
 from oncosift.inputs.realign import realign
 from oncosift.inputs.receptor_table import MUTATIONS, pool, sum_repeats, to_airr, to_frame
 
-__all__ = ["Receptors", "is_reads", "pool", "read_airr", "read_receptors", "stream_airr"]
+__all__ = ["Receptors", "is_reads", "pool", "read_receptors", "stream_airr"]
 
 
 @dataclass(frozen=True)
@@ -96,12 +96,6 @@ def stream_airr(
             yield part.assign(**{flag: part[flag].map({True: "T", False: "F"}) for flag in flags})
 
     return parts(), summary
-
-
-def read_airr(files: Sequence[Path], *arguments: Any, **options: Any) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """The parts of ``stream_airr`` as one table, and the summary."""
-    parts, summary = stream_airr(files, *arguments, **options)
-    return pd.concat(parts, ignore_index=True), summary
 
 
 def _are_reads(files: Sequence[Path], name: str) -> bool:

@@ -10,9 +10,9 @@ from oncosift.errors import Faults
 from oncosift.settings.assessment import Assessment
 from oncosift.settings.base import Design, Group, Output, Preset, Seeded, Text, param
 from oncosift.settings.evaluation import Evaluation
-from oncosift.settings.inputs import Annotation, CohortFiles, Sheet, ValidationFiles, ValidationSplit
+from oncosift.settings.inputs import Annotation, Sheet
 from oncosift.settings.repertoire import RepertoireMethod
-from oncosift.settings.subtype import SubtypeMethod
+from oncosift.settings.subtype import StudySettings, SubtypeMethod
 
 
 class Annotator(Group):
@@ -39,7 +39,7 @@ class RepertoireSettings(Evaluation, RepertoireMethod, Annotator, Annotation, Sh
     """Everything that a repertoire result depends on."""
 
 
-class SubtypeSettings(Assessment, SubtypeMethod, ValidationFiles, ValidationSplit, CohortFiles, Common):
+class SubtypeSettings(Assessment, SubtypeMethod, StudySettings, Common):
     """Everything that a subtype result depends on."""
 
 

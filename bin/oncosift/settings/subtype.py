@@ -2,7 +2,9 @@
 
 from typing import Literal
 
+from oncosift.settings.assessment import Covariates
 from oncosift.settings.base import CommaList, Design, Group, Seeded, Text, param
+from oncosift.settings.inputs import CohortFiles, ValidationFiles, ValidationSplit
 
 
 class Preparation(Group):
@@ -105,6 +107,10 @@ class NewData(Group):
     min_markers: float = param(
         0.75, "Share of markers that a new sample needs, relative to training.", gt=0, le=1
     )
+
+
+class StudySettings(Covariates, ValidationFiles, ValidationSplit, CohortFiles, Design):
+    """What the discovery and validation sets depend on."""
 
 
 class PreparationSettings(Preparation, Confounding, ClusterRange, NewData, Design, Seeded):

@@ -10,16 +10,12 @@ import pandas as pd
 from oncosift.errors import Faults, InputError, examples
 from oncosift.inputs.clinical import read_clinical
 from oncosift.inputs.cohort import Cohort, match_cohorts, read_cohort, select
-from oncosift.settings.assessment import Covariates
-from oncosift.settings.base import Design, parse_selection
-from oncosift.settings.inputs import CohortFiles, ValidationFiles, ValidationSplit, cohort_files
+from oncosift.settings.base import parse_selection
+from oncosift.settings.inputs import cohort_files
+from oncosift.settings.subtype import StudySettings
 
 _SECOND: Final = "validation_"
 _FAILED_RUN = 0.1  # of the median sample's features
-
-
-class StudySettings(Covariates, ValidationFiles, ValidationSplit, CohortFiles, Design):
-    """The parameters of this module."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """The job of the PREPARE task, apart from the libraries that run it."""
 
-from oncosift.settings.subtype import PreparationSettings
-from oncosift.subtype.study import StudySettings
+from oncosift.settings.subtype import PreparationSettings, StudySettings
 
 
 class PrepareJob(PreparationSettings, StudySettings):
