@@ -7,10 +7,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from oncosift.stats.survival import Survival
+from oncosift.stats.survival import Survival, logrank
 from oncosift.subtype.assessment.added_value import added_value, heldout_c_indices
 from oncosift.subtype.assessment.covariates import encode
-from oncosift.subtype.assessment.prognosis import compare_subtypes, heldout_test, survival_by_subtype
+from oncosift.subtype.assessment.prognosis import (
+    compare_subtypes,
+    heldout_test,
+    logrank_p,
+    survival_by_subtype,
+)
 
 
 def five_folds(patients):
@@ -21,6 +26,14 @@ def test_the_heldout_test_is_one_sided_with_twice_the_variance():
     # R's trend statistic is 2.373932363, and pnorm(-2.373932363 / sqrt(2)) is 0.0466
     assert heldout_test(GROUP / 2, SURVIVAL)[:2] == approx((2.373932363**2, 0.0466), rel=1e-3)
     assert heldout_test(1 - GROUP / 2, SURVIVAL)[:2] == approx((0, 1 - 0.0466), rel=1e-3)
+
+
+def test_the_logrank_test_holds_its_level_in_small_subtypes_and_is_plain_in_large_ones():
+    small = [trial(seed, n=40, ratios=[1] * 5, prognosis=1) for seed in range(2000)]
+    assert np.mean([logrank(one.subtype, one.survival).p_value < 0.05 for one in small]) > 0.06
+    assert np.mean([logrank_p(one.subtype, one.survival) < 0.05 for one in small]) < 0.055
+    large = trial(1, ratios=[1] * 3, prognosis=1)
+    assert logrank_p(large.subtype, large.survival) == logrank(large.subtype, large.survival).p_value
 
 
 def test_planted_hazard_ratios_are_recovered_and_wider_when_held_out():

@@ -74,6 +74,11 @@ def _clinical(assessed: Assessed, given: Parameters) -> Iterator[str]:
         "folds; the pooled calls were tested by a one-sided log-rank trend test, with its variance doubled "
         "because folds share patients. Hazard ratios come from Cox models with Efron's rule for ties."
     )
+    if assessed.summary["k"] > 2:
+        yield (
+            "If a subtype expected under 20 events, the log-rank test also had to pass with the "
+            "permutation variance."
+        )
     if assessed.context["saw_survival"]:
         yield (
             "As survival guided the embedding, held-out calls replaced the clusters in all survival analyses."

@@ -7,7 +7,6 @@ import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
 from oncosift.identity import derive_seed
-from oncosift.stats.survival import logrank
 from oncosift.subtype.assessment import baseline, prognosis, treatment
 from oncosift.subtype.assessment.added_value import added_value, heldout_c_indices
 from oncosift.subtype.assessment.patients import Patients, reasons
@@ -79,7 +78,9 @@ class Answers:
             labels = members.loc[members["k"] == scores["k"], "label"].loc[self._sets.ids("discovery")]
             row = scores | {"embedding": clusters.embedding, "chosen": scores["k"] == clusters.k}
             row["logrank_p"] = (
-                np.nan if clusters.saw_survival else logrank(labels, discovery.survival).p_value
+                np.nan
+                if clusters.saw_survival
+                else prognosis.logrank_p(labels.to_numpy(), discovery.survival)
             )
             self.rows["clustering"].append(row)
             if row["chosen"]:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, ndtri
+from scipy.special import chdtrc, ndtr, ndtri
 
 from oncosift.stats.cox import CoxModel
 from oncosift.stats.survival import Z_95, Survival, c_index, kaplan_meier, logrank, trend_z
@@ -17,6 +17,8 @@ from oncosift.subtype.assessment.patients import (
     why_no_ratio,
 )
 from oncosift.subtype.results import subtype_name
+
+_FEW_EXPECTED = 20
 
 
 class HeldOut(NamedTuple):
@@ -32,12 +34,29 @@ def heldout_test(ranks: np.ndarray, survival: Survival) -> HeldOut:
     return HeldOut(float(np.maximum(z, 0) ** 2), p_value, c_index(ranks, survival))
 
 
+def logrank_p(subtype: np.ndarray, survival: Survival) -> float:
+    """The log-rank p-value, which among three or more small subtypes is the larger of two.
+
+    There the usual variance is too small, so the test is also made with the permutation variance.
+    """
+    subtype, survival = subtype[survival.known], survival[survival.known]
+    test = logrank(subtype, survival)
+    if test.df < 2 or test.expected.min() >= _FEW_EXPECTED:
+        return test.p_value
+    times = np.sort(survival.time[survival.event])
+    hazard = np.append(0, np.cumsum(1 / survival.at_risk(times)))
+    scores = survival.event - hazard[np.searchsorted(times, survival.time, side="right")]
+    sizes = np.unique(subtype, return_counts=True)[1]
+    chi2 = np.sum((test.observed - test.expected) ** 2 / sizes) / scores.var(ddof=1)
+    return max(test.p_value, float(chdtrc(test.df, chi2)))
+
+
 def compare_subtypes(patients: Patients) -> dict[str, Any]:
     """The log-rank test, whether the order is that of training (``trend_z`` > 0), and the C-index."""
     survival = patients.survival
     test = logrank(patients.subtype, survival)
     return describe_follow_up(survival) | {
-        "p_value": test.p_value,
+        "p_value": logrank_p(patients.subtype, survival),
         "trend_z": trend_z(patients.subtype, survival),
         "c_index": c_index(patients.subtype, survival) if test.df else np.nan,
         "reason": None if test.df else why_no_test(patients),
