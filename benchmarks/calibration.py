@@ -20,11 +20,11 @@ runtime.prepare()
 import numpy as np  # noqa: E402
 import pandas as pd  # noqa: E402
 
+from oncosift.prose import ALPHA  # noqa: E402
 from oncosift.repertoire.clones import Sample, build_patient  # noqa: E402
 from oncosift.repertoire.cohort import build_cohort  # noqa: E402
 from oncosift.repertoire.columns import model_inputs  # noqa: E402
 from oncosift.repertoire.evaluation import inference  # noqa: E402
-from oncosift.repertoire.evaluation.findings import ALPHA  # noqa: E402
 from oncosift.repertoire.folds import fit_fold  # noqa: E402
 from oncosift.repertoire.groups import tuning_groups  # noqa: E402
 from oncosift.repertoire.jobs import CohortJob, FoldJob, TuneJob  # noqa: E402

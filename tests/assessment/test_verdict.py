@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from assessment.follow_up import trial
 
+from oncosift.prose import p_text
 from oncosift.settings.assessment import Assessment
 from oncosift.subtype.assessment.added_value import added_value
 from oncosift.subtype.assessment.prognosis import compare_subtypes
 from oncosift.subtype.assessment.record import table
 from oncosift.subtype.assessment.treatment import treatment_effects
 from oncosift.subtype.assessment.verdict import verdict
-from oncosift.subtype.assessment.wording import p_text
 
 
 def text_of(patients, covariates=(), validation=None, **changes):

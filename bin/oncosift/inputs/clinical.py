@@ -16,7 +16,8 @@ from oncosift.inputs.cells import numbers
 from oncosift.inputs.clinical_columns import find_columns, is_heading, unit_in
 from oncosift.inputs.dates import read_dates
 from oncosift.inputs.table import Table, read_sheet
-from oncosift.inputs.words import GAPS, counted, key, label
+from oncosift.inputs.words import GAPS, key, label
+from oncosift.prose import counted
 from oncosift.settings.inputs import CohortFiles
 
 DAYS_IN = {"days": 1.0, "months": 365.25 / 12, "years": 365.25}

@@ -16,7 +16,7 @@ from oncosift.inputs.features import members
 from oncosift.inputs.sample_ids import is_tcga_normal, match_samples
 from oncosift.inputs.selection import selected
 from oncosift.inputs.table import as_text
-from oncosift.inputs.words import counted
+from oncosift.prose import counted
 from oncosift.settings.base import parse_selection
 from oncosift.settings.inputs import CohortFiles
 

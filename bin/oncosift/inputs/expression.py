@@ -16,7 +16,8 @@ from oncosift.inputs.features import name_features, read_symbols
 from oncosift.inputs.matrix import Matrix, no_expression, read_matrix
 from oncosift.inputs.sample_ids import bare_names, match_ids, match_samples, read_sample_map
 from oncosift.inputs.scale import Scale, find_kind, find_scale, to_log2
-from oncosift.inputs.words import counted, key
+from oncosift.inputs.words import key
+from oncosift.prose import counted
 
 _FEWEST_FEATURES = 20  # Beside text columns, fewer numeric ones than this describe samples.
 

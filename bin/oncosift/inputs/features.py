@@ -13,7 +13,8 @@ from oncosift.inputs import limits
 from oncosift.inputs.expression_formats import FEATURE_HEADING, SYMBOLS
 from oncosift.inputs.stream import blocks
 from oncosift.inputs.table import first_full_row, open_table
-from oncosift.inputs.words import GAPS, clean, counted, key
+from oncosift.inputs.words import GAPS, clean, key
+from oncosift.prose import counted
 
 _UNIPROT_HEADER = re.compile(r"(?:sp|tr)\|([^|]+)\|.*")
 _VERSIONED = re.compile(r"((?:ENS[A-Z]+|[NXY][PMR]_)\d+)\.\d+|([A-Z]\d[A-Z\d]{4,8})-\d+")

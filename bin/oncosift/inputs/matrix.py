@@ -18,7 +18,8 @@ from oncosift.inputs.cells import matches, numbers, plain_numbers
 from oncosift.inputs.expression_formats import ExpressionFormat
 from oncosift.inputs.stream import Block, blocks
 from oncosift.inputs.table import Table, first_full_row, is_remark, open_table
-from oncosift.inputs.words import clean, counted, is_total, key
+from oncosift.inputs.words import clean, is_total, key
+from oncosift.prose import counted
 
 
 @dataclass

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from oncosift.inputs.cells import lengths, matches, only, present
 from oncosift.inputs.genes import gene_name
 from oncosift.inputs.receptor_table import SCHEMA
-from oncosift.inputs.words import counted
+from oncosift.prose import counted
 from oncosift.reads.germline import BUNDLED_LOCI
 
 _LEAST_BASES = 220  # From the start of CDR1 to the end of the junction.

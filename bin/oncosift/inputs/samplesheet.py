@@ -11,7 +11,8 @@ from urllib.parse import quote, unquote, urljoin
 from oncosift.errors import Faults, InputError, examples
 from oncosift.inputs.selection import selected
 from oncosift.inputs.table import Row, Table, read_sheet
-from oncosift.inputs.words import counted, key, label
+from oncosift.inputs.words import key, label
+from oncosift.prose import counted
 from oncosift.settings.base import parse_selection
 
 _HEADINGS = {

@@ -17,7 +17,8 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 from oncosift.errors import InputError, examples
 from oncosift.inputs import limits
 from oncosift.inputs.files import first_bytes, next_line, open_text
-from oncosift.inputs.words import clean, counted, is_total, key
+from oncosift.inputs.words import clean, is_total, key
+from oncosift.prose import counted
 
 _TOP_LINES = 200
 _TOP_CHARACTERS = 300_000

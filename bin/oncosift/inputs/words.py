@@ -35,7 +35,3 @@ def key(heading: str) -> str:
 
 def is_total(cell: str) -> bool:
     return key(cell) in ("total", "totals", "grandtotal", "sum", "mean", "average")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

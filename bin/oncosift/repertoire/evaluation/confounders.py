@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from oncosift.repertoire.evaluation.findings import ALPHA
+from oncosift.prose import ALPHA
 from oncosift.repertoire.evaluation.inference import judge_tissues, labelled
 from oncosift.repertoire.evaluation.scores import paired
 from oncosift.stats.auc import weighted_auc

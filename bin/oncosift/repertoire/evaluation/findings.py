@@ -7,7 +7,6 @@ import pandas as pd
 
 from oncosift.repertoire.results import Result
 
-ALPHA = 0.05
 SUMMARIES = ("mean", "median", "mode", "clone_mean")
 QUANTILES = {"q05": 0.05, "q25": 0.25, "q50": 0.5, "q75": 0.75, "q95": 0.95}
 

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from oncosift.repertoire.evaluation.findings import ALPHA
+from oncosift.prose import ALPHA, counted, listed
 from oncosift.report.page import Page
-from oncosift.report.repertoire.study import Study, counted, headed, listed
+from oncosift.report.repertoire.study import Study, headed
 
 _HEADINGS = {
     "model_a": "Model A",

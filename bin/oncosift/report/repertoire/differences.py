@@ -3,11 +3,11 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from oncosift.repertoire.evaluation.findings import ALPHA
+from oncosift.prose import ALPHA, counted
 from oncosift.repertoire.results import NEGATIVE, POSITIVE
 from oncosift.report.page import Page
 from oncosift.report.repertoire.charts import panels, signed_bars, tissue_colours, tissue_legend
-from oncosift.report.repertoire.study import COLOURS, MEASURES, SHARES, Study, counted, headed
+from oncosift.report.repertoire.study import COLOURS, MEASURES, SHARES, Study, headed
 from oncosift.report.style import GREY, shorten
 
 _MOST_SHOWN = 12

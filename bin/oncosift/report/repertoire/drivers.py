@@ -4,10 +4,11 @@ import logomaker
 import pandas as pd
 from matplotlib.figure import Figure
 
+from oncosift.prose import counted, listed
 from oncosift.repertoire.results import NEGATIVE, POSITIVE
 from oncosift.report.page import Page
 from oncosift.report.repertoire.charts import panels, signed_bars, tissue_colours
-from oncosift.report.repertoire.study import MEASURES, SHARES, Study, counted, listed
+from oncosift.report.repertoire.study import MEASURES, SHARES, Study
 from oncosift.report.style import BLACK, BLUE, GREEN, GREY, PURPLE, SKY, VERMILION, new_figure
 
 _GROUPS = [(NEGATIVE, NEGATIVE), (POSITIVE, POSITIVE), (NEGATIVE, POSITIVE), (POSITIVE, NEGATIVE)]

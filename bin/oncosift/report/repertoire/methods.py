@@ -3,8 +3,9 @@
 import pandas as pd
 
 from oncosift import __version__
+from oncosift.prose import listed
 from oncosift.report.page import Page
-from oncosift.report.repertoire.study import Study, listed
+from oncosift.report.repertoire.study import Study
 from oncosift.settings.evaluation import Evaluation
 from oncosift.settings.repertoire import RepertoireMethod
 

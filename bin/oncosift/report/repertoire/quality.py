@@ -9,10 +9,11 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
+from oncosift.prose import counted, p_text
 from oncosift.repertoire.results import NEGATIVE, POSITIVE
 from oncosift.report.page import Page
 from oncosift.report.repertoire.charts import panels, tissue_legend
-from oncosift.report.repertoire.study import COLOURS, Study, counted, headed, p_text
+from oncosift.report.repertoire.study import COLOURS, Study, headed
 from oncosift.report.style import SEQUENTIAL, new_figure, shorten
 
 _MOST_NOTES, _MOST_NAMED_SAMPLES = 8, 50

@@ -4,11 +4,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from oncosift.repertoire.evaluation.findings import ALPHA
+from oncosift.prose import ALPHA, p_text
 from oncosift.report.page import Page
 from oncosift.report.repertoire.charts import letter_values, panels
 from oncosift.report.repertoire.comparisons import add_comparisons
-from oncosift.report.repertoire.study import Study, describe, headed, interval, p_text
+from oncosift.report.repertoire.study import Study, describe, headed, interval
 from oncosift.report.style import BLUE, GREY, new_figure
 
 _LETTER_VALUES = (

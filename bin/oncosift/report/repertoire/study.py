@@ -1,11 +1,11 @@
 """What every section of the report reads, and the words that they share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import pandas as pd
 
-from oncosift.repertoire.evaluation.findings import ALPHA, Findings
+from oncosift.repertoire.evaluation.findings import Findings
 from oncosift.repertoire.results import NEGATIVE, OTHER, POSITIVE, Cohort
 from oncosift.report.style import BLUE, GREY, VERMILION, shorten
 from oncosift.settings.parameters import RepertoireSettings
@@ -63,23 +63,8 @@ def describe(model: str) -> str:
     return _DESCRIPTIONS.get(model, model)
 
 
-def p_text(p_value: float) -> str:
-    if p_value < 0.0001:
-        return "p < 0.0001"
-    return f"p = {p_value:.2g}" if abs(p_value - ALPHA) > 0.001 else f"p = {p_value:.3g}"
-
-
 def interval(low: float, high: float) -> str:
     return "not estimable" if pd.isna(low) else f"{low:.2f} to {high:.2f}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(items: Iterable[str]) -> str:
-    *first, last = items
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def headed(table: pd.DataFrame, headings: Mapping[str, str]) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """The opening sentences: about the one model that was named in advance, never the best of several."""
 
-from oncosift.repertoire.evaluation.findings import ALPHA
-from oncosift.report.repertoire.study import Study, counted, interval, listed, p_text
+from oncosift.prose import ALPHA, counted, listed, p_text
+from oncosift.report.repertoire.study import Study, interval
 from oncosift.stats.auc import CHANCE
 
 _MOST_NAMED = 6

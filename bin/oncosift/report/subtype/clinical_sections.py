@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
+from oncosift.prose import ALPHA, counted, listed, p_text
 from oncosift.report.page import Page
 from oncosift.report.style import PURPLE, shorten
 from oncosift.report.subtype import tables
@@ -13,7 +14,7 @@ from oncosift.report.subtype.look import subtype_colours
 from oncosift.report.subtype.survival_figures import Panel, forest, kaplan_meier_grid
 from oncosift.report.subtype.tables import SET_TITLES
 from oncosift.subtype.assessment.record import Assessed
-from oncosift.subtype.assessment.wording import ALPHA, SET_NAMES, SUBTYPE, counted, listed, p_text
+from oncosift.subtype.assessment.wording import SET_NAMES, SUBTYPE
 
 _ARM_COLOURS = {"treated": PURPLE, "untreated": "#444444"}
 _BY_ARM = "Each panel is one subtype; a treated curve above the untreated one means longer survival."

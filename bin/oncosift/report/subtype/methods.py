@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from oncosift import __version__
+from oncosift.prose import listed
 from oncosift.subtype.assessment.record import Assessed
-from oncosift.subtype.assessment.wording import CLASSIFIER_NAMES, listed
+from oncosift.subtype.assessment.wording import CLASSIFIER_NAMES
 
 Parameters = Mapping[str, Any]
 

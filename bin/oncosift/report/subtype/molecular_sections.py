@@ -5,12 +5,13 @@ from typing import Any
 
 import pandas as pd
 
+from oncosift.prose import counted, p_text
 from oncosift.report.page import Page
 from oncosift.report.style import shorten
 from oncosift.report.subtype import cluster_figures, feature_figures, tables
 from oncosift.report.subtype.clinical_sections import compared_arms, draw_curves, subtype_panels, tested
 from oncosift.subtype.assessment.record import Assessed
-from oncosift.subtype.assessment.wording import CLASSIFIER_NAMES, counted, display_names, p_text
+from oncosift.subtype.assessment.wording import CLASSIFIER_NAMES, display_names
 
 _LISTED = 20
 _FEWEST_HEAT_ROWS = 10

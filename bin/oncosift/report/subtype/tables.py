@@ -5,8 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from oncosift.prose import p_number
 from oncosift.report.page import format_value
-from oncosift.subtype.assessment.wording import CLASSIFIER_NAMES, PATIENTS, p_number, ratio_text
+from oncosift.subtype.assessment.wording import CLASSIFIER_NAMES, PATIENTS, ratio_text
 
 SET_TITLES = {"discovery": "Discovery", "heldout": "Held-out", "validation": "Validation"}
 _UNBROKEN_RATIO = "{} ({}\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}{})"

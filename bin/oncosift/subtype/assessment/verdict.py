@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from oncosift.prose import ALPHA, counted, listed, p_text
 from oncosift.settings.assessment import Assessment
-from oncosift.subtype.assessment.wording import ALPHA, SET_NAMES, counted, listed, p_text, ratio_text
+from oncosift.subtype.assessment.wording import SET_NAMES, ratio_text
 
 Finding = dict[str, Any]
 _WELL_POWERED = 2.0  # a study that would miss this hazard ratio says so when it finds nothing

@@ -1,12 +1,10 @@
 """Names and numbers as the verdict and the report write them."""
 
-import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
-ALPHA = 0.05
 SUBTYPE = "subtype found"
 MISSING, OTHER, PATIENTS, REST = "(missing)", "(other)", "patients", "rest"
 SET_NAMES = {
@@ -19,22 +17,6 @@ CLASSIFIER_NAMES = {
     "forest": "random forest",
     "svm": "support vector machine",
 }
-
-
-def p_number(p_value: float | None) -> str:
-    """Two figures, and more where two would put the value on the wrong side of 0.05."""
-    if p_value is None or pd.isna(p_value):
-        return "\N{EN DASH}"
-    if p_value < 0.0001:
-        return "< 0.0001"
-    if ALPHA * 0.99 <= p_value < ALPHA:
-        return f"{math.floor(p_value * 1e4) / 1e4:.4f}"
-    return f"{p_value:#.2g}"
-
-
-def p_text(p_value: float) -> str:
-    number = p_number(p_value)
-    return f"p {number}" if number.startswith("<") else f"p = {number}"
 
 
 def ratio_number(ratio: float) -> str:
@@ -53,13 +35,3 @@ def ratio_text(row: Mapping[str, Any], layout: str = "{} ({} to {})") -> str:
 def display_names(features: pd.DataFrame) -> pd.Series:
     """Each row's symbol, or its feature id where it has none."""
     return features["symbol"].where(features["symbol"].notna(), features["feature"]).astype(str)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
-
-
-def listed(items: Iterable[str]) -> str:
-    """``a, b and c``."""
-    *first, last = items
-    return f"{', '.join(first)} and {last}" if first else last
