@@ -2,7 +2,10 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from oncosift import runtime
@@ -15,7 +18,8 @@ def load_keras() -> Any:
     if not runtime.wants_gpu():
         os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
-    import keras
+    with _quiet():
+        import keras
 
     if runtime.wants_gpu():
         devices = _gpus(keras.backend.backend())
@@ -26,6 +30,19 @@ def load_keras() -> Any:
             )
         print(f"Training on {devices[0]}", file=sys.stderr)
     return keras
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """TensorFlow's C++ code announces itself on standard error as it loads, whatever its log level."""
+    kept = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
 
 
 def _gpus(backend: str) -> list[str]:

@@ -115,6 +115,15 @@ def test_predict_pools_lanes(sheet, model, tmp_path):
     assert table["score"][0] == pytest.approx(table["score"][1])
 
 
+def test_a_model_of_tables_with_isotypes_scores_pairs_of_reads_without_them(sheet, tmp_path):
+    model = finished(run_study(sheet, tmp_path / "work", models="boost"), tmp_path / "model")
+    simulate_repertoire(tmp_path, 6, 2, 3, reads=True, clones=100, reads_per_clone=4)
+    table, messages = predict(model, sorted(tmp_path.glob("samples/P06_*")), None)
+    assert table["sample"].tolist() == ["P06_normal_R1.fastq.gz", "P06_tumor_R1.fastq.gz"]
+    assert table["call"].tolist() == ["normal", "tumor"]
+    assert table["isotypes_imputed"].all() and "imputed" in messages[-1]
+
+
 def test_predict_refuses_by_name(sheet, model, tmp_path):
     table = read(sheet.parent / "samples/P06_tumor.tsv.gz")
     table[["v_call", "j_call", "junction", "junction_aa"]].to_csv(

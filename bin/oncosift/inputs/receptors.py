@@ -18,7 +18,11 @@ from oncosift.inputs.files import first_bytes
 from oncosift.inputs.realign import realign
 from oncosift.inputs.receptor_table import MUTATIONS, pool, sum_repeats, to_airr, to_frame
 
-__all__ = ["Receptors", "is_reads", "pool", "read_receptors", "stream_airr"]
+_FIRST_MATE = re.compile(
+    r"(?<=[._-]R)1(?=(_001)?\.)|(?<=_)1(?=\.f(ast)?q)"
+)  # Illumina's names, and the SRA's
+
+__all__ = ["Receptors", "is_reads", "pair_mates", "pool", "read_receptors", "stream_airr"]
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,13 @@ class Receptors:
 def is_reads(path: Path, name: str | None = None) -> bool:
     """Whether the content is FASTA or FASTQ. A file with nothing in it is an empty file of reads."""
     return bool(re.match(rb"(\xef\xbb\xbf)?\s*([>@]|$)", first_bytes(path, name or path.name)))
+
+
+def pair_mates(files: Sequence[Path]) -> list[tuple[Path, ...]]:
+    """Each file alone, except that files of reads whose names differ only in R1 and R2 go together."""
+    mates = {file: file.with_name(_FIRST_MATE.sub("2", file.name)) for file in files}
+    mates = {file: mate for file, mate in mates.items() if mate != file and mate in files and is_reads(file)}
+    return [(file, mates[file]) if file in mates else (file,) for file in files if file not in mates.values()]
 
 
 def read_receptors(

@@ -8,6 +8,7 @@ import pandas as pd
 from oncosift.identity import derive_seed
 from oncosift.repertoire.columns import model_inputs
 from oncosift.repertoire.fitted import Fitted
+from oncosift.repertoire.isotypes import isotype_shares
 from oncosift.repertoire.jobs import FoldJob
 from oncosift.repertoire.models.base import DRIVERS, Context, probability
 from oncosift.repertoire.models.registry import MODELS
@@ -32,6 +33,7 @@ def fit_fold(cohort: Cohort, training: Training, tuned: Fitted, job: FoldJob) ->
         "positive": cohort.positive,
         "negative": cohort.negative,
         "columns": cohort.columns,
+        "isotypes": isotype_shares(data.rows),
         "patients": len(data.patients),
         "depth": int(data.samples["depth"].median()) if job.equalise_depth else None,
         **job.model_dump(include={"clone_mismatches", "min_clones", "snippet_junctions", "seed"}),

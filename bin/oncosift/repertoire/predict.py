@@ -11,12 +11,13 @@ import pandas as pd
 
 from oncosift import runtime
 from oncosift.errors import Faults, InputError, examples
-from oncosift.inputs.receptors import pool, read_receptors
+from oncosift.inputs.receptors import pair_mates, pool, read_receptors
 from oncosift.inputs.samplesheet import read_samplesheet
 from oncosift.repertoire.columns import filled_columns, model_inputs
 from oncosift.repertoire.depth import clonal_entropy, downsample
 from oncosift.repertoire.families import clonal_families
 from oncosift.repertoire.fitted import Fitted
+from oncosift.repertoire.isotypes import draw_isotypes
 from oncosift.repertoire.models.base import probability
 from oncosift.repertoire.training import profile
 from oncosift.stats.auc import sample_auc
@@ -45,7 +46,10 @@ def predict(folder: Path, files: Sequence[Path], samplesheet: Path | None) -> tu
     fitted = Fitted.load(folder)
     facts = fitted.facts
     names = [file.name for file in files]
-    biopsies = [_Biopsy(file.name if names.count(file.name) == 1 else str(file), [(file,)]) for file in files]
+    biopsies = [
+        _Biopsy(lane[0].name if names.count(lane[0].name) == 1 else str(lane[0]), [lane])
+        for lane in pair_mates(files)
+    ]
     biopsies += _listed(samplesheet) if samplesheet else []
     faults, records = Faults(), []
     with tempfile.TemporaryDirectory() as scratch:
@@ -58,7 +62,7 @@ def predict(folder: Path, files: Sequence[Path], samplesheet: Path | None) -> tu
     faults.raise_any()
     table = pd.DataFrame(records)
     unused = [name for name in ("patient", "tissue") if (table[name] == "").all()]
-    return table.drop(columns=unused), [_describe(facts), *_external_auc(table, facts)]
+    return table.drop(columns=unused), [_describe(facts), *_external_auc(table, facts), *_imputed(table)]
 
 
 def _listed(sheet: Path) -> list[_Biopsy]:
@@ -95,10 +99,12 @@ def _score(fitted: Fitted, biopsy: _Biopsy, table: pd.DataFrame) -> dict[str, An
     columns = [
         name for name in facts["columns"] if any(name in model.reads for model in fitted.models.values())
     ]
+    drawn_isotypes = "isotype" in columns and "isotype" not in offered
+    columns = [name for name in columns if name != "isotype" or not drawn_isotypes]
     if lacking := [name for name in columns if name not in offered]:
         readers = [name for name, model in fitted.models.items() if set(lacking) & set(model.reads)]
         raise InputError(
-            f"{biopsy.name} lacks {examples(lacking, 9)}, which the model reads (in {', '.join(readers)}). "
+            f"{biopsy.name} lacks {examples(lacking, 9)}, which the model reads (in {', '.join(readers)})."
             "Give a table with those columns, or train with --models that do without them."
         )
     counts = table["duplicate_count"].to_numpy()
@@ -108,7 +114,10 @@ def _score(fitted: Fitted, biopsy: _Biopsy, table: pd.DataFrame) -> dict[str, An
         raise InputError(
             f"{biopsy.name} has too few clones to judge: {len(sizes)}, and it needs {facts['min_clones']}."
         )
-    scores = fitted.score_sequences(model_inputs(table, columns))
+    inputs = model_inputs(table, columns)
+    if drawn_isotypes:
+        inputs["isotype"] = draw_isotypes(inputs, facts["isotypes"])
+    scores = fitted.score_sequences(inputs)
     if facts["primary"] in scores:
         score, low, high = _mean_over_reads(probability(scores[facts["primary"]]), counts, clones)
     else:
@@ -133,6 +142,7 @@ def _score(fitted: Fitted, biopsy: _Biopsy, table: pd.DataFrame) -> dict[str, An
         "reads": counts.sum(),
         "clones": len(sizes),
         "top_clone_fraction": sizes.max() / sizes.sum(),
+        "isotypes_imputed": drawn_isotypes,
         "patient": biopsy.patient,
         "tissue": biopsy.tissue,
     }
@@ -158,6 +168,16 @@ def _describe(facts: Mapping[str, Any]) -> str:
     )
 
 
+def _imputed(table: pd.DataFrame) -> list[str]:
+    names = table["sample"][table["isotypes_imputed"]]
+    if names.empty:
+        return []
+    return [
+        f"The model reads isotypes, and there are none in {examples(names)}. They were imputed from the "
+        "mutation counts, which pulls a score towards the threshold."
+    ]
+
+
 def _external_auc(table: pd.DataFrame, facts: Mapping[str, Any]) -> list[str]:
     tissues = set(table["tissue"]) - {""}
     if not tissues:
@@ -170,5 +190,5 @@ def _external_auc(table: pd.DataFrame, facts: Mapping[str, Any]) -> list[str]:
     auc = sample_auc(compared["tissue"] == positive, compared["score"])
     return [
         f"External AUC of {positive} against {negatives.pop()}, over {len(compared)} samples: "
-        f"{auc.value:.3f} (95% interval {auc.low:.3f} to {auc.high:.3f}). "
+        f"{auc.value:.3f} (95% interval {auc.low:.3f} to {auc.high:.3f})."
     ]
