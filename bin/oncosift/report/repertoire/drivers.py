@@ -67,12 +67,13 @@ def _drivers(drivers: pd.DataFrame) -> Figure:
 def _add_logos(page: Page, study: Study) -> None:
     logos, model = study.findings.logos, study.findings.sequence_model
     confident = f"with a probability above {study.settings.logo_confidence:g}"
-    if logos.empty:
+    visible = logos[logos["bits"] >= _VISIBLE_BITS]
+    if visible.empty:
         page.text(
-            f"There are no sequence logos: {model} called no receptor of the usual CDR lengths {confident}."
+            f"There are no sequence logos: {model} called too few receptors {confident} to show a motif."
         )
         return
-    present = set(zip(logos["label"], logos["call"], strict=True))
+    present = set(zip(visible["label"], visible["call"], strict=True))
     page.figure(
         "logos",
         _logos(study, [group for group in _GROUPS if group in present]),
@@ -83,7 +84,7 @@ def _add_logos(page: Page, study: Study) -> None:
     )
     if empty := [" ".join(_group_name(study, group)) for group in _GROUPS if group not in present]:
         page.text(
-            f"No receptor of the usual CDR lengths was {listed(empty)} {confident}, so those have no logo."
+            f"These groups have no logo, as they have no receptors or too few to show a motif: {listed(empty)}."
         )
 
 
