@@ -84,7 +84,7 @@ def _add_logos(page: Page, study: Study) -> None:
     )
     if empty := [" ".join(_group_name(study, group)) for group in _GROUPS if group not in present]:
         page.text(
-            f"These groups have no logo, as they have no receptors or too few to show a motif: {listed(empty)}."
+            f"These groups are empty, or too small to show a motif, and have no logo: {listed(empty)}."
         )
 
 
