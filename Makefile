@@ -45,4 +45,5 @@ lock:
 	@echo "Installing the libraries. This takes a few minutes, once."
 	$(BIN)/python -m pip install --quiet --no-deps -r $<
 	$(BIN)/python -m pip install --quiet --no-deps -e .
+	$(BIN)/python -m compileall -q bin/oncosift
 	touch $@

@@ -1,5 +1,7 @@
 """What a process may use of the machine: cores, caches and a GPU."""
 
+import atexit
+import gc
 import hashlib
 import os
 import tempfile
@@ -14,6 +16,7 @@ _THREAD_VARIABLES = (
     "NUMBA_NUM_THREADS",
     "TF_NUM_INTRAOP_THREADS",
 )
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _COMPILED = ("reads", "repertoire", "stats")  # the packages that have Numba functions
 
 
@@ -50,6 +53,9 @@ def prepare() -> None:
     for variable, name in folders.items():
         os.environ.setdefault(variable, str(cache / name))
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    # A short task would spend a quarter of its time looking for garbage among its libraries' objects.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
 
 
 def _compiled_digest() -> str:

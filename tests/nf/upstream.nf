@@ -58,6 +58,7 @@ workflow SUBTYPE_STAGES {
 
     emit:
     plan = PLAN.out.plan
+    inputs = PLAN.out.inputs
     prepared = SUBTYPE.out.prepared
     matrices = SUBTYPE.out.matrices
     scaling = SUBTYPE.out.scaling
