@@ -14,12 +14,18 @@ from oncosift import engine
 NOBODY = ("setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups")
 SMALL = ("-profile", "test,podman", *QUICK, "--embedding", "pca", "--compare", "none")
 
-# The runtime and the limits are what Podman needs inside a sandbox.
+# The runtime and the limits are what Podman needs inside a sandbox. If the host pins OpenBLAS to a kernel,
+# the containers get the same one, or their sums would round differently.
 PODMAN = """
+podman.envWhitelist = 'OPENBLAS_CORETYPE,OPENBLAS_L2_SIZE'
 podman.engineOptions = '--runtime runc'
 podman.runOptions = '--user 65534:65534 --read-only --network=none --ulimit nofile=1024:1024 --ulimit nproc=4096:4096'
 """
-APPTAINER = "apptainer.runOptions = '--net --network none'\nexecutor { pollInterval = '1s'; queueStatInterval = '5s' }\n"
+APPTAINER = """
+apptainer.envWhitelist = 'CUDA_VISIBLE_DEVICES,OPENBLAS_CORETYPE,OPENBLAS_L2_SIZE'
+apptainer.runOptions = '--net --network none'
+executor { pollInterval = '1s'; queueStatInterval = '5s' }
+"""
 
 
 def assert_same_tables(found, expected):
@@ -39,7 +45,12 @@ def on_slurm(open_folder, slurm, image):
     """Run the demonstration as the user nobody, with Nextflow and no Python on the submitting side."""
     project = copy_project(open_folder / "project")
     path = write_launcher(open_folder / "engine", shutil.copytree(engine.provision(), open_folder / "jars"))
-    environment = slurm | {"HOME": str(open_folder), "USER": "nobody", "path": path}
+    environment = slurm | {
+        "HOME": str(open_folder),
+        "NXF_HOME": str(open_folder / "home"),
+        "USER": "nobody",
+        "path": path,
+    }
 
     def start(profiles, *options):
         options = ("-profile", profiles, "--container", image, *configured(open_folder, APPTAINER), *options)
@@ -81,11 +92,11 @@ def test_only_tasks_that_train_a_network_ask_for_a_gpu_and_they_need_one(on_slur
     assert "this task found no GPU" in done.output
 
 
-def test_an_installed_wheel_runs_with_only_bin_and_copies_of_its_inputs(open_folder):
+def test_an_installed_wheel_runs_with_only_bin_and_copies_of_its_inputs(open_folder, elsewhere):
     """As on a cloud executor: no input is linked, so Nextflow mounts only ``bin`` and the task's folder."""
     project = copy_project(open_folder / "project")
     assert call(sys.executable, "-m", "hatchling", "build", "-t", "wheel", cwd=project).returncode == 0
-    command = install(open_folder / "env", *project.glob("dist/*.whl"))
+    command = install(elsewhere / "env", *project.glob("dist/*.whl"))
     shutil.rmtree(project)
     isolated = (
         PODMAN + "process { stageInMode = 'copy'; containerOptions = '--env XDG_CACHE_HOME=/tmp/cache' }"
