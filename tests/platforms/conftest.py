@@ -54,6 +54,14 @@ def open_folder():
     os.umask(before)
 
 
+@pytest.fixture
+def elsewhere():
+    """A folder with no parent in common with ``open_folder``, because Nextflow would mount that parent."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        Path(folder).chmod(0o755)
+        yield Path(folder)
+
+
 @pytest.fixture(scope="session")
 def local(tmp_path_factory):
     """The demonstration without a container."""

@@ -82,7 +82,7 @@ def test_slurm_with_apptainer_gives_the_local_results(local, on_slurm, slurm, op
 
 
 def test_only_tasks_that_train_a_network_ask_for_a_gpu_and_they_need_one(on_slurm, slurm, open_folder):
-    done = on_slurm("test,slurm,apptainer,gpu", "--gpu_queue", "graphics", "--tuning_groups", "2")
+    done = on_slurm("test,slurm,apptainer,gpu", "--gpu_queue", "graphics")
     asked = {job.split("JobName=")[1].split()[0]: job for job in jobs(slurm, open_folder)}
     networks = {name for name in asked if "TUNE" in name or "EMBED_(autoencoder" in name}
     assert len(networks) >= 3 and any("EMBED_(pca" in name for name in asked)
@@ -98,9 +98,9 @@ def test_an_installed_wheel_runs_with_only_bin_and_copies_of_its_inputs(open_fol
     assert call(sys.executable, "-m", "hatchling", "build", "-t", "wheel", cwd=project).returncode == 0
     command = install(elsewhere / "env", *project.glob("dist/*.whl"))
     shutil.rmtree(project)
-    isolated = (
-        PODMAN + "process { stageInMode = 'copy'; containerOptions = '--env XDG_CACHE_HOME=/tmp/cache' }"
-    )
+    (open_folder / "cache").mkdir()
+    cache = f"--volume {open_folder}/cache:/cache --env XDG_CACHE_HOME=/cache"
+    isolated = PODMAN + f"process {{ stageInMode = 'copy'; containerOptions = '{cache}' }}"
     done = run(open_folder, *SMALL, *configured(open_folder, isolated), command=(command, "run")).succeeded()
     assert done.table("subtype/embeddings.tsv")["k"].tolist() == [2]
     for wrapper in open_folder.glob("work/*/*/.command.run"):
