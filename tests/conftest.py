@@ -1,4 +1,3 @@
-import os
 from pathlib import Path
 
 import pytest
@@ -6,7 +5,6 @@ from hypothesis import settings
 
 from oncosift import runtime
 
-os.environ["ONCOSIFT_CPUS"] = "1"  # as in a task; threads that spin would starve the other test worker
 runtime.prepare()
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=50)
 settings.load_profile("seeded")

@@ -14,6 +14,7 @@ _THREAD_VARIABLES = (
     "OPENBLAS_NUM_THREADS",
     "MKL_NUM_THREADS",
     "NUMBA_NUM_THREADS",
+    "TF_NUM_INTEROP_THREADS",
     "TF_NUM_INTRAOP_THREADS",
 )
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
@@ -47,7 +48,9 @@ def cache_folder() -> Path:
 
 def prepare() -> None:
     """Set thread limits and cache folders. Call it before importing any numerical library."""
-    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(cores())), TF_NUM_INTEROP_THREADS="1")
+    # Work is shared among tasks and batches of reads. The libraries' own threads would only spin on
+    # matrices this small, and make rounding depend on the machine's size.
+    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
     cache = cache_folder()
     folders = {"NUMBA_CACHE_DIR": f"numba/{_compiled_digest()}", "MPLCONFIGDIR": "mpl", "KERAS_HOME": "keras"}
     for variable, name in folders.items():

@@ -12,6 +12,6 @@ process FOLD {
 
     script:
     """
-    ONCOSIFT_CPUS=${task.cpus} ONCOSIFT_GPU=${task.accelerator ? 1 : 0} repertoire.py fold ${key}
+    ONCOSIFT_GPU=${task.accelerator ? 1 : 0} repertoire.py fold ${key}
     """
 }

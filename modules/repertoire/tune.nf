@@ -11,6 +11,6 @@ process TUNE {
 
     script:
     """
-    ONCOSIFT_CPUS=${task.cpus} ONCOSIFT_GPU=${task.accelerator ? 1 : 0} repertoire.py tune ${key}
+    ONCOSIFT_GPU=${task.accelerator ? 1 : 0} repertoire.py tune ${key}
     """
 }

@@ -38,7 +38,7 @@ class Models(Group):
 
 class Groups(Group):
     tuning_groups: int = param(
-        4, "Most groups of patients that share a tuning task; 0 tunes inside every fold.", paper=0, ge=0
+        4, "Most groups, from 3, that share a tuning task; 0 tunes inside every fold.", paper=0, ge=0
     )
 
 

@@ -83,9 +83,7 @@ def _add_logos(page: Page, study: Study) -> None:
         "its own scale. Green is polar, pink neutral, blue basic, orange acidic and black hydrophobic.",
     )
     if empty := [" ".join(_group_name(study, group)) for group in _GROUPS if group not in present]:
-        page.text(
-            f"These groups are empty, or too small to show a motif, and have no logo: {listed(empty)}."
-        )
+        page.text(f"These groups are empty, or too small to show a motif, and have no logo: {listed(empty)}.")
 
 
 def _group_name(study: Study, group: tuple[int, int]) -> tuple[str, str]:

@@ -127,7 +127,11 @@ def biology(page: Page, assessed: Assessed, parameters: Mapping[str, Any]) -> No
         f"{parameters['fold_change']:g}-fold. The subtypes came from these same data, so this describes them "
         "and is no evidence that they are real."
     )
-    page.text(f"Scale of the matrix. {assessed.context['inputs']['expression']['scale_reason']}")
+    page.text(
+        "Fold changes take the matrix's scale as {scale}. {scale_reason}".format(
+            **assessed.context["inputs"]["expression"]
+        )
+    )
     page.figure(
         "volcano",
         feature_figures.volcano(differential, k, fdr, parameters["fold_change"]),
