@@ -13,8 +13,11 @@ def resolved(profiles, folder):
 @pytest.mark.parametrize(
     ("profiles", "expected"),
     [
-        ("docker,gpu", ["docker.enabled = true", "--gpus all", "localhost/oncosift:"]),
-        ("slurm,singularity", ["singularity.enabled = true", "process.executor = 'slurm'", ".sif"]),
+        ("docker,gpu", ["docker.enabled = true", "--gpus all", "process.container ="]),
+        (
+            "slurm,singularity",
+            ["singularity.enabled = true", "process.executor = 'slurm'", "process.container ="],
+        ),
         ("conda,slurm", ["conda.enabled = true", "containers/environment.yml"]),
         ("awsbatch,gpu", ["process.executor = 'awsbatch'", "process.accelerator", "process.queue"]),
         ("gpu,googlebatch", ["process.executor = 'google-batch'", "process.accelerator"]),

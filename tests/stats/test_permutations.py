@@ -10,7 +10,7 @@ from oncosift.stats.swaps import swap_test
 
 
 @pytest.mark.parametrize("seed", range(5))
-@pytest.mark.parametrize("divisor", [1, np.sqrt(2)])
+@pytest.mark.parametrize("divisor", [1, np.sqrt(2.5)])
 def test_swaps_match_an_enumeration_of_students_t(seed, divisor):
     effects = np.random.default_rng(seed).normal(1.2, 1, 9)
     null = stats.ttest_1samp(effects * np.array(list(product([1, -1], repeat=9))), 0, axis=1).statistic

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from oncosift.stats.auc import FOLD_VARIANCE
-
+# Shared training patients double the variance. They also skew it to the right, the side that is tested:
+# with 2, up to 7% of null cohorts pass at 0.05.
+_TAIL_VARIANCE = 2.5
 _BATCH = 1 << 16
 
 
@@ -12,8 +13,8 @@ def swap_test(effects: ArrayLike, permutations: int, seed: int, cross_validated:
     """The one-sided p-value that patients' effects are above zero.
 
     An effect changes sign when a patient's labels are swapped, as AUC - 0.5 does. The statistic is Student's
-    t, which ``cross_validated`` divides by the square root of 2. The test is exact when there are no more
-    patterns of swaps than ``permutations``.
+    t, which ``cross_validated`` divides by the square root of 2.5. The test is exact when there are no
+    more patterns of swaps than ``permutations``.
     """
     values = np.sort(np.asarray(effects, dtype=float))
     count = len(values)
@@ -25,7 +26,7 @@ def swap_test(effects: ArrayLike, permutations: int, seed: int, cross_validated:
     # Swaps keep the sum of squares, so t rises with the sum: t ** 2 = (n - 1) * u ** 2 / (1 - u ** 2).
     u = values.sum() / scale
     if cross_validated and u > 0:
-        u /= np.sqrt(FOLD_VARIANCE * (1 - u**2) + u**2)
+        u /= np.sqrt(_TAIL_VARIANCE * (1 - u**2) + u**2)
     threshold = (u - 1e-9) * scale
 
     if 2**count <= permutations:

@@ -102,7 +102,7 @@ def _statistics(study: Study) -> str:
     permutations = f"{study.settings.permutations:,}"
     swaps = (
         f"swapping whole patients' labels ({permutations} times, or in every possible way if that is fewer), "
-        "with the t statistic divided by the square root of 2 because folds share training patients"
+        "with the t statistic divided by the square root of 2.5 because folds share training patients"
     )
     if study.calibrated:
         tests = (
