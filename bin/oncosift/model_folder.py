@@ -12,7 +12,7 @@ from oncosift import __version__
 from oncosift.errors import InputError
 from oncosift.identity import checksum
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Arrays = dict[str, np.ndarray]
 
