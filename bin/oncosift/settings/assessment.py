@@ -9,7 +9,7 @@ class Covariates(Group):
 
 
 class Assessment(Covariates):
-    horizon: float = param(5, "Years at which survival is compared.", gt=0)
+    horizon: float = param(5, "Years at which survival is compared.", gt=0, le=100)
     min_events: int = param(15, "Fewest events on which the verdict makes a claim about survival.", ge=1)
     fdr: float = param(0.05, "False discovery rate for differential features and pathways.", gt=0, lt=1)
     fold_change: float = param(2, "Fold change that a differential feature must exceed.", ge=1)

@@ -4,6 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
+LARGEST_NUMBER = 1_000_000_000  # fits the 32-bit integers of every library
+
 
 class Group(BaseModel):
     """A few parameters that belong together. A task's job inherits only the groups that it reads."""
@@ -16,7 +18,10 @@ def param(default: Any, help: str, *, paper: Any = ..., file: bool = False, **li
 
     ``paper`` is its default under ``--preset paper``. ``file`` marks a path or URL, which Nextflow stages
     as ``inputs/<parameter>/<file name>``. ``limits`` are pydantic's ``ge``, ``le``, ``gt`` and ``lt``.
+    A number without an upper limit gets ``LARGEST_NUMBER``; one that sets the amount of work needs its own.
     """
+    if limits.keys() & {"ge", "gt"} and not limits.keys() & {"le", "lt"}:
+        limits["le"] = LARGEST_NUMBER
     extra = ({} if paper is ... else {"paper": paper}) | ({"file": True} if file else {})
     return Field(default, description=help, json_schema_extra=extra, **limits)
 
@@ -58,7 +63,7 @@ class Preset(Group):
 
 
 class Seeded(Group):
-    seed: int = param(1, "Seed of every random choice.", ge=0)
+    seed: int = param(1, "Seed of every random choice.", ge=0, le=2**32 - 1)
 
 
 class Design(Group):

@@ -6,7 +6,9 @@ from oncosift.settings.base import CommaList, Group, param
 
 
 class Families(Group):
-    clone_mismatches: int = param(3, "Most nucleotide mismatches between linked junctions of a clone.", ge=0)
+    clone_mismatches: int = param(
+        3, "Most nucleotide mismatches between linked junctions of a clone.", ge=0, le=100
+    )
 
 
 class Clones(Families):
@@ -38,7 +40,7 @@ class Models(Group):
 
 class Groups(Group):
     tuning_groups: int = param(
-        4, "Most groups, from 3, that share a tuning task; 0 tunes inside every fold.", paper=0, ge=0
+        4, "Most groups, from 3, that share a tuning task; 0 tunes inside every fold.", paper=0, ge=0, le=1000
     )
 
 
@@ -55,8 +57,8 @@ class Learning(Snippets):
     stacking: Literal["restrained", "plain"] = param(
         "restrained", "`plain` stacks probabilities with XGBoost's defaults.", paper="plain"
     )
-    cnn_candidates: int = param(6, "Networks in the random search.", paper=10, ge=1)
-    cnn_epochs: int = param(5, "Passes over the training rows.", paper=10, ge=1)
+    cnn_candidates: int = param(6, "Networks in the random search.", paper=10, ge=1, le=1000)
+    cnn_epochs: int = param(5, "Passes over the training rows.", paper=10, ge=1, le=1000)
     cnn_rows: int = param(
         1_200_000, "Most rows shown to a network, over all passes; 0 for all.", paper=0, ge=0
     )
@@ -65,8 +67,8 @@ class Learning(Snippets):
     cnn_decay: bool = param(True, "Let the learning rate fall to zero during a fit.", paper=False)
     cnn_bfloat16: bool = param(True, "Train in bfloat16 where the processor has it.", paper=False)
     comparator_rows: int = param(20_000, "Most training rows for `svm` and `forest`; 0 for all.", ge=0)
-    snippet_restarts: int = param(1000, "Random restarts of `snippet`.", ge=1)
-    snippet_steps: int = param(2500, "Adam steps in each restart of `snippet`.", ge=1)
+    snippet_restarts: int = param(1000, "Random restarts of `snippet`.", ge=1, le=100_000)
+    snippet_steps: int = param(2500, "Adam steps in each restart of `snippet`.", ge=1, le=1_000_000)
 
 
 class RepertoireMethod(Learning, Groups, Models, Quality, Clones):

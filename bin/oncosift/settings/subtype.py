@@ -20,7 +20,7 @@ class Preparation(Group):
         0.95, "Share of samples in which a near-complete feature is seen.", gt=0, le=1
     )
     heldout_folds: int = param(5, "Folds in the held-out test of prognosis.", ge=2, le=20)
-    structure_draws: int = param(499, "Gaussian draws in the test for clusters.", ge=19)
+    structure_draws: int = param(499, "Gaussian draws in the test for clusters.", ge=19, le=100_000)
 
 
 class Confounding(Group):
@@ -35,11 +35,11 @@ class Embeddings(Group):
         "More embeddings, as `pca:44,autoencoder:500-50-500`, or `none`. By default, the other three.",
         paper=("pca:44", "umap:90"),
     )
-    autoencoder_seeds: int = param(10, "Autoencoders whose consensus is pooled.", paper=1, ge=1)
+    autoencoder_seeds: int = param(10, "Autoencoders whose consensus is pooled.", paper=1, ge=1, le=1000)
 
 
 class Training(Group):
-    autoencoder_epochs: int = param(80, "Most passes of an autoencoder over the samples.", ge=1)
+    autoencoder_epochs: int = param(80, "Most passes of an autoencoder over the samples.", ge=1, le=100_000)
     autoencoder_updates: int | None = param(50, "Most updates of an autoencoder's weights.", paper=None, ge=1)
     autoencoder_batch: int = param(128, "Samples in an update.", paper=32, ge=1)
     autoencoder_start: Literal["centred", "plain"] = param(
@@ -62,7 +62,7 @@ class Consensus(ClusterRange):
     pac_tolerance: float = param(0.02, "Take the largest k whose PAC is this close to the least.", ge=0, le=1)
     min_subtype_share: float = param(0.05, "Smallest share of samples in a subtype.", ge=0, le=0.5)
     min_subtype_size: int = param(8, "Fewest samples in a subtype.", ge=1)
-    resamples: int = param(1000, "Resamples in consensus clustering.", ge=20)
+    resamples: int = param(1000, "Resamples in consensus clustering.", ge=20, le=100_000)
     resample_share: float = param(0.8, "Share of samples in a resample.", ge=0.5, le=1)
     outlier_reach: float | None = param(
         2, "Draw outliers in to this multiple of the radius that holds 90% of samples.", paper=None, ge=1
@@ -84,7 +84,7 @@ class Classification(Group):
     heldout_classifier: Literal["logistic", "forest", "svm"] = param(
         "logistic", "Classifier that calls each held-out fold.", paper="forest"
     )
-    cv_folds: int = param(10, "Folds in the classifiers' grid search.", ge=2)
+    cv_folds: int = param(10, "Folds in the classifiers' grid search.", ge=2, le=100)
     test_share: float = param(0.3, "Share of discovery samples in the classifiers' test set.", gt=0, le=0.5)
     model_samples: Literal["all", "training"] = param(
         "all",
