@@ -162,14 +162,14 @@ def test_scales(read):
     assert_is_the_truth(read(rows_of(TRUTH, gap=0)))
     assert_is_the_truth(read(rows_of(np.log10(LINEAR)), scale="log10"))
     assert_is_the_truth(read(rows_of(np.log(LINEAR)), scale="ln"))
-    assert "Base 2 is assumed" in read(rows_of(TRUTH)).scale_reason
+    assert read(rows_of(TRUTH)).scale == "log"
     assert "too large for a logarithm" in refusal(read, rows_of(LINEAR), scale="log2")
     assert "negative" in refusal(read, rows_of(TRUTH - 20), scale="linear")
 
 
 def test_ratios_keep_their_zeros(read):
     ratios = ((TRUTH - 20) / 8).fillna(0)
-    for values, scale in ((ratios, "log2"), (2**ratios, "linear")):
+    for values, scale in ((ratios, "log"), (2**ratios, "linear")):
         found = read(rows_of(values))
         assert (found.scale, found.kind, found.values.loc["1E5", GENES[4]]) == (scale, "ratios", 0)
 

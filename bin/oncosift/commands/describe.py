@@ -30,11 +30,12 @@ def describe_cohort(summary: Summary) -> list[str]:
     """A line for each fact in whichever of ``expression``, ``clinical`` and ``matching`` are there."""
     lines = []
     if matrix := summary.get("expression"):
+        scale = " ".join(dict.fromkeys((matrix["scale"], matrix["kind"])))
         lines += [
             "Expression: {features:,} features in {samples:,} samples; {missing:.1%} missing.".format(
                 **matrix
             ),
-            "  Format: {format} ({quantity}). Scale: {scale} {kind}. {scale_reason}".format(**matrix),
+            f"  Format: {matrix['format']} ({matrix['quantity']}). Scale: {scale}. {matrix['scale_reason']}",
             *(f"  {note}" for note in matrix["notes"]),
         ]
     if table := summary.get("clinical"):

@@ -29,7 +29,7 @@ class Clinical:
 
     ``outcome`` has ``time`` and ``event`` (floats; both NaN if either is unknown) and, only if there is a
     treatment column, ``treated`` (1, 0 or NaN) and ``regimen`` (the text as written).
-    ``columns`` has the columns that were asked for, under the names asked, and ``stage`` if there is one:
+    ``columns`` has the columns that were asked for, under the names asked, and any ``stage`` and ``batch``:
     floats where every value is a number, otherwise ``str`` objects, with NaN for gaps.
     ``time_unit`` is days, months or years, or None if unknown. ``names`` maps sample, time, event and
     treatment to the file's own headings. ``recorded_events`` also counts the events that have no time.
@@ -61,7 +61,7 @@ class Clinical:
 
 
 def read_clinical(path: Path, files: CohortFiles, columns: Sequence[str] = (), prefix: str = "") -> Clinical:
-    """Read the columns that ``files`` and ``columns`` name, and no others but ``stage``."""
+    """Read the columns that ``files`` and ``columns`` name, and no others but ``stage`` and ``batch``."""
     named = [value for option, value in files if value and option.endswith("_column")]
     asked = {key(name) for name in (*named, *columns)}
     table = read_sheet(path, lambda heading: heading in asked or is_heading(heading))
@@ -181,8 +181,13 @@ def _other_columns(table: Table, names: Sequence[str], faults: Faults) -> dict[s
         with faults.collect():
             at = table.require(name, "named as a covariate, batch, subset or validation column")
             others[name] = codes.read_covariate(table.cells(at), table.place(at), table.separator)
-    if "stage" not in map(key, names) and "stage" in table.keys:
-        at = table.keys.index("stage")
-        with faults.collect():
-            others["stage"] = codes.read_covariate(table.cells(at), table.place(at), table.separator)
+    for name in ("stage", "batch"):
+        if name not in map(key, names) and name in table.keys:
+            at = table.keys.index(name)
+            with faults.collect():
+                others[name] = (
+                    codes.categories(table.cells(at))
+                    if name == "batch"
+                    else codes.read_covariate(table.cells(at), table.place(at), table.separator)
+                )
     return others

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from oncosift.inputs import limits
 from oncosift.inputs.features import name_features, read_symbols
 from oncosift.inputs.matrix import Matrix, no_expression, read_matrix
 from oncosift.inputs.sample_ids import bare_names, match_ids, match_samples, read_sample_map
-from oncosift.inputs.scale import Scale, find_kind, find_scale, to_log2
+from oncosift.inputs.scale import Kind, Scale, find_kind, find_scale, to_log2
 from oncosift.inputs.words import key
 from oncosift.prose import counted
 
@@ -28,6 +28,8 @@ class Expression:
 
     ``symbols`` has a gene symbol for every feature, indexed by feature, and the id itself where none is
     known. ``scale`` is the file's scale, and ``scale_reason`` a sentence on how it was found or assumed.
+    Where it is "log", nobody stated the base and the values are the file's, so differences are no log2 fold
+    changes. Where it is "counts", they are normalised for library size, and 0 is a value.
     """
 
     values: pd.DataFrame
@@ -36,7 +38,7 @@ class Expression:
     quantity: str
     scale: Scale
     scale_reason: str
-    kind: Literal["intensities", "ratios"]
+    kind: Kind
     notes: list[str]
 
     def summary(self) -> dict[str, Any]:
@@ -77,7 +79,9 @@ def read_expression(
     values = matrix.values.T[order]
     option = f"--{prefix}scale"
     found, reason = (
-        find_scale(values, option) if scale == "auto" else (cast(Scale, scale), f"Set by {option}.")
+        find_scale(values, matrix.form.is_mass_spectrometry, option)
+        if scale == "auto"
+        else (cast(Scale, scale), f"Set by {option}.")
     )
     values, scale_notes = to_log2(values, found, matrix.form.is_mass_spectrometry, f"{path.name} ({option})")
     symbols, columns, feature_notes = name_features(values, matrix.rows, matrix.symbols, given)
@@ -93,7 +97,7 @@ def read_expression(
     if sample_map:
         table, map_notes = _mapped(table, runs, sample_map.name, path.name)
         notes += map_notes
-    kind = find_kind(table.to_numpy())
+    kind: Kind = "counts" if found == "counts" else find_kind(table.to_numpy())
     return Expression(table, symbols, matrix.form.name, matrix.quantity, found, reason, kind, notes)
 
 

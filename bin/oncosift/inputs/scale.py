@@ -6,19 +6,28 @@ from typing import Literal
 import numpy as np
 
 from oncosift.errors import InputError
+from oncosift.inputs.counts import are_counts, log_counts
 
-Scale = Literal["linear", "log2", "log10", "ln"]
-_TO_LOG2 = {"log2": 1.0, "log10": np.log2(10), "ln": np.log2(np.e)}
+Scale = Literal["linear", "counts", "log", "log2", "log10", "ln"]
+Kind = Literal["intensities", "ratios", "counts"]
+_TO_LOG2 = {"log": 1.0, "log2": 1.0, "log10": np.log2(10), "ln": np.log2(np.e)}
 _LARGEST_LOG = 64  # No instrument reports 2 ** 64.
 
 
-def find_scale(values: np.ndarray, option: str) -> tuple[Scale, str]:
-    """Linear or logarithmic, from samples by features. A logarithm's base can only be assumed."""
+def find_scale(values: np.ndarray, is_mass_spectrometry: bool, option: str) -> tuple[Scale, str]:
+    """Counts, linear or logarithmic, from samples by features. Values do not show a logarithm's base."""
     known = values[np.abs(values) > 0]
     if not known.size:
         return "linear", "Read as linear."
     least, median, high, most = np.quantile(known, [0, 0.5, 0.99, 1], overwrite_input=True)
-    if high > _LARGEST_LOG or (least > 0 and most > _LARGEST_LOG and high > 4 * median):
+    has_tail = least > 0 and high > 4 * median
+    is_linear = high > _LARGEST_LOG or (has_tail and most > _LARGEST_LOG)
+    if least > 0 and (is_linear or has_tail) and not is_mass_spectrometry and are_counts(known):
+        return "counts", (
+            "Read as sequencing counts, since the values are small whole numbers: zeros are kept, and each "
+            f"sample is scaled for its library size. For intensities, set {option} linear."
+        )
+    if is_linear:
         return "linear", f"Read as linear, since values reach {most:.3g}."
     if least > 0 and most <= 1 and high > 10 * median:
         return "linear", "Read as linear fractions, since values lie between 0 and 1 with a long upper tail."
@@ -29,19 +38,25 @@ def find_scale(values: np.ndarray, option: str) -> tuple[Scale, str]:
                 "linear",
                 f"Read as linear ratios, since values are positive and near 1; else set {option}.",
             )
-    doubt = " So narrow a range may be log10." if least > 0 and most < 8 and median > 1.33 else ""
-    return "log2", (
-        f"Read as logarithms, since values run from {least:.3g} to {most:.3g}. Base 2 is assumed, and fold "
-        f"changes depend on it; {option} sets another.{doubt}"
+    return "log", (
+        f"Read as logarithms, since values run from {least:.3g} to {most:.3g}. Their base is unknown, so "
+        f"no fold change is stated; {option} log2, log10 or ln gives it."
     )
 
 
 def to_log2(
     values: np.ndarray, scale: str, is_mass_spectrometry: bool, place: str
 ) -> tuple[np.ndarray, list[str]]:
-    """The values in log2, with NaN for not detected, and notes. ``place`` names the file and the option."""
+    """The values in log2, with NaN for not detected, and notes. ``place`` names the file and the option.
+
+    Logarithms of an unknown base stay as they are.
+    """
     known = values[np.isfinite(values)]
     negative, zeros = int((known < 0).sum()), int((known == 0).sum())
+    if scale == "counts":
+        if negative:
+            raise InputError(f"{place}: {negative:,} values are negative, so these are not counts.")
+        return log_counts(values), []
     if scale == "linear":
         if negative > 0.3 * known.size:
             raise InputError(
@@ -65,7 +80,7 @@ def to_log2(
     return values, []
 
 
-def find_kind(values: np.ndarray) -> Literal["intensities", "ratios"]:
+def find_kind(values: np.ndarray) -> Kind:
     """Ratios, in log2, lie around 0 in every feature, so a gap among them says nothing about abundance."""
     known = values[np.isfinite(values)]
     if not known.size or not 0.2 <= (known < 0).mean() <= 0.8:

@@ -25,7 +25,9 @@ class CohortFiles(Group):
     """One cohort of the subtype analysis."""
 
     expression: Text | None = param(None, "Matrix of proteins or genes by samples.", file=True)
-    scale: Literal["auto", "linear", "log2", "log10", "ln"] = param("auto", "Scale of the matrix.")
+    scale: Literal["auto", "linear", "counts", "log", "log2", "log10", "ln"] = param(
+        "auto", "Scale of the matrix: log is a logarithm of unknown base, or a z-score."
+    )
     feature_symbols: Text | None = param(None, "Table from feature ids to gene symbols.", file=True)
     sample_map: Text | None = param(None, "Table of run and sample, when their names differ.", file=True)
     clinical: Text | None = param(None, "Table of sample, time, event and optionally treatment.", file=True)

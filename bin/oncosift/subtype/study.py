@@ -10,6 +10,7 @@ import pandas as pd
 from oncosift.errors import Faults, InputError, examples
 from oncosift.inputs.clinical import read_clinical
 from oncosift.inputs.cohort import Cohort, match_cohorts, read_cohort, select
+from oncosift.inputs.words import key
 from oncosift.settings.base import parse_selection
 from oncosift.settings.inputs import cohort_files
 from oncosift.settings.subtype import StudySettings
@@ -23,12 +24,14 @@ class Study:
     """``cohort`` is the first pair of files, of which ``set_aside`` marks any validation samples.
 
     ``second`` is a validation cohort from its own files, under the first cohort's feature ids.
+    ``batch_column`` is the one that ``--batch_column`` names, or else a column called batch.
     """
 
     cohort: Cohort
     set_aside: pd.Series
     second: Cohort | None
     notes: list[str]
+    batch_column: str | None = None
 
     @property
     def discovery(self) -> Cohort:
@@ -71,7 +74,10 @@ def read_study(settings: StudySettings, paths: Mapping[str, Path]) -> Study:
         with faults.collect():
             second = _without_failed_runs(_read_second(settings, paths, columns, notes), notes)
     faults.raise_any()
-    return Study(cohort, set_aside, second and match_cohorts(cohort, second), notes)
+    batch = settings.batch_column or next(
+        (name for name in cohort.clinical.columns if key(name) == "batch"), None
+    )
+    return Study(cohort, set_aside, second and match_cohorts(cohort, second), notes, batch)
 
 
 def _missing_files(settings: StudySettings, paths: Mapping[str, Path]) -> list[str]:
@@ -114,7 +120,8 @@ def _read_second(
 
 
 def _without_failed_runs(cohort: Cohort, notes: list[str]) -> Cohort:
-    detected = cohort.expression.values.count(axis=1)
+    values = cohort.expression.values
+    detected = (values > 0).sum(axis=1) if cohort.expression.kind == "counts" else values.count(axis=1)
     failed = detected <= _FAILED_RUN * detected.median()
     if failed.any():
         notes.append(
