@@ -112,6 +112,7 @@ def _adapt_immunoseq(fields: Fields) -> Fields:
     return fields
 
 
+_SAMPLE = "sample_id sample sample_name repertoire_id orig.ident library_id library"
 _SHARED = _same("sequence_id v_call j_call junction junction_aa locus")
 _SHAZAM = _same("mu_count_fwr_r mu_count_fwr_s mu_count_cdr_r mu_count_cdr_s")
 
@@ -134,7 +135,7 @@ CHANGEO = CloneFormat(
         "cdr2": "CDR2_IMGT",
         "clone_id": "CLONE",
         "cell_id": "CELL CELL_ID",
-        "sample": "SAMPLE",
+        "sample": _SAMPLE,
     },
     counts={"UMICOUNT": "molecules", "DUPCOUNT": "reads", "CONSCOUNT": "reads"},
 )
@@ -144,7 +145,7 @@ AIRR = CloneFormat(
     marks=("v_call", "j_call"),
     fields=_SHARED
     | _SHAZAM
-    | _same("sequence sequence_alignment productive stop_codon vj_in_frame cell_id is_cell high_confidence")
+    | _same("sequence sequence_alignment productive stop_codon vj_in_frame is_cell high_confidence")
     | _same("cdr1 cdr2 cdr3 cdr1_aa cdr2_aa cdr3_aa clone_id mut_fr mut_cdr count_unit")
     | _same("light_v_gene light_j_gene light_junction_aa light_sequence")
     | {
@@ -152,10 +153,12 @@ AIRR = CloneFormat(
         "c_call": "c_call isotype",
         "germline_alignment": "germline_alignment germline_alignment_d_mask",
         "mut_total": "mut_total v_mutation_count mu_count",
-        "sample": "sample_id repertoire_id",
+        "cell_id": "cell_id cell_barcode cell",
+        "sample": _SAMPLE,
     },
-    counts={"umi_count": "molecules", "duplicate_count": "reads", "consensus_count": "reads"}
-    | dict.fromkeys(("count", "read_count", "reads"), "reads"),
+    counts=dict.fromkeys(("umi_count", "transcript_count", "molecule_count", "umis"), "molecules")
+    | dict.fromkeys(("duplicate_count", "consensus_count", "Redundancy"), "reads")
+    | dict.fromkeys(("count", "read_count", "reads", "clone_count", "copies"), "reads"),
 )
 
 MIXCR = CloneFormat(
@@ -187,8 +190,9 @@ MIXCR = CloneFormat(
 TEN_X = CloneFormat(
     "10x contig annotations",
     marks=("cell_id", "v_call", "j_call", "junction_aa"),
-    fields=_same("is_cell high_confidence productive sample " + " ".join(_10X_PARTS))
+    fields=_same("is_cell high_confidence productive " + " ".join(_10X_PARTS))
     | {
+        "sample": f"{_SAMPLE} origin",
         "cell_id": "barcode",
         "sequence_id": "contig_id",
         "locus": "chain",

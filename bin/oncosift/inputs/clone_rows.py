@@ -11,6 +11,7 @@ from oncosift.inputs import mutations
 from oncosift.inputs.cells import lengths, map_distinct, mask, matches, only, present
 from oncosift.inputs.clone_formats import Fields
 from oncosift.inputs.genes import airr_call, gene_name, isotype_name
+from oncosift.inputs.junctions import bases, with_junctions
 from oncosift.inputs.receptor_table import LIGHT, MUTATIONS, SCHEMA
 from oncosift.inputs.translation import translate
 from oncosift.inputs.words import NO
@@ -50,7 +51,7 @@ def productive(fields: Fields, locus: str, dropped: Counter[str]) -> Fields:
     sieve.drop("not a cell", _is_false(fields["is_cell"]))
     sieve.drop("low-confidence contig", _is_false(fields["high_confidence"]))
     sieve.drop("another locus", mask(pc.not_equal(fields["locus"], locus)))
-    fields = _with_junctions(fields.where(sieve.kept))
+    fields = with_junctions(fields.where(sieve.kept), locus)
 
     sieve = Sieve(fields.rows, dropped)
     junction, protein = fields["junction"], fields["junction_aa"]
@@ -69,47 +70,6 @@ def _is_false(flags: pa.Array) -> np.ndarray:
     return mask(map_distinct(flags, lambda flag: flag.lower() in _FALSE, pa.bool_()))
 
 
-def _bases(cells: pa.Array) -> pa.Array:
-    """DNA in upper case and without gaps."""
-    cells = pc.ascii_upper(cells)
-    for gap in ".-":
-        if (data := cells.buffers()[2]) and (np.frombuffer(data, np.uint8) == ord(gap)).any():
-            cells = pc.replace_substring(cells, gap, "")
-    return only(cells, lengths(cells) > 0)
-
-
-def _with_junctions(fields: Fields) -> Fields:
-    junction, protein = _bases(fields["junction"]), pc.ascii_upper(fields["junction_aa"])
-    if (bare := ~present(junction) & ~present(protein)).any():
-        junction, protein = _from_cdr3(fields, bare, junction, protein)
-    if not present(protein).all():
-        protein = pc.coalesce(protein, translate(only(junction, ~present(protein))))
-    return Fields(fields | {"junction": junction, "junction_aa": protein})
-
-
-def _from_cdr3(
-    fields: Fields, bare: np.ndarray, junction: pa.Array, protein: pa.Array
-) -> tuple[pa.Array, ...]:
-    """AIRR's ``cdr3`` lacks the two anchors: take them from the sequence, or else assume the usual ones."""
-    cdr3, residues = _bases(only(fields["cdr3"], bare)), pc.ascii_upper(only(fields["cdr3_aa"], bare))
-    residues = pc.coalesce(residues, translate(cdr3))
-    if not present(residues).any():
-        return junction, protein
-    if 2 * matches(residues, "^C.*[WF]$").sum() > present(residues).sum():
-        return pc.coalesce(junction, cdr3), pc.coalesce(protein, residues)
-    reads = _bases(pc.coalesce(fields["sequence_alignment"], fields["sequence"]))
-    found = [
-        read[at - 3 : at + len(core) + 3] if core and read and (at := read.find(core)) >= 3 else None
-        for read, core in zip(reads.to_pylist(), cdr3.to_pylist(), strict=True)
-    ]
-    flanked = pa.array(found, pa.string())
-    flanked = only(flanked, lengths(flanked) == lengths(cdr3) + 6)
-    is_heavy = pc.equal(fields["locus"], "IGH")
-    assumed = pc.binary_join_element_wise("TGT", cdr3, pc.if_else(is_heavy, "TGG", "TTC"), "")
-    anchored = pc.binary_join_element_wise("C", residues, pc.if_else(is_heavy, "W", "F"), "")
-    return pc.coalesce(junction, flanked, assumed), pc.coalesce(protein, translate(flanked), anchored)
-
-
 def receptors(fields: Fields) -> pa.Table:
     """Productive rows with the receptor table's columns, and all that their own alignments give."""
     out = Fields({name: fields[name] for name in ("v_call", "j_call", "v_gene", "j_gene", *LIGHT)})
@@ -117,18 +77,18 @@ def receptors(fields: Fields) -> pa.Table:
     out["isotype"] = map_distinct(fields["c_call"], isotype_name)
     out["duplicate_count"] = pc.if_else(present(fields["cell_id"]), 1, fields["count"])
     aligned = pc.ascii_upper(fields["sequence_alignment"])
-    sequence = _bases(pc.coalesce(fields["sequence"], aligned))
+    sequence = bases(pc.coalesce(fields["sequence"], aligned))
     out["sequence"] = only(sequence, lengths(sequence) > lengths(fields["junction"]))
 
-    cdrs = {name: _bases(fields[name]) for name in ("cdr1", "cdr2")}
+    cdrs = {name: bases(fields[name]) for name in ("cdr1", "cdr2")}
     counts = _given_mutations(fields)
     if "germline_alignment" in fields and not present(fields["mut_fr"]).any():
         germline = pc.ascii_upper(fields["germline_alignment"])
         derived = mutations.from_alignments(aligned, germline, cdrs["cdr1"], cdrs["cdr2"], fields["junction"])
         counts = {name: np.where(np.isnan(own), derived[name], own) for name, own in counts.items()}
-        cdrs = {name: pc.coalesce(own, _bases(derived[name])) for name, own in cdrs.items()}
-    for name, bases in cdrs.items():
-        protein = pc.coalesce(_bases(fields[f"{name}_aa"]), translate(bases))
+        cdrs = {name: pc.coalesce(own, bases(derived[name])) for name, own in cdrs.items()}
+    for name, dna in cdrs.items():
+        protein = pc.coalesce(bases(fields[f"{name}_aa"]), translate(dna))
         out[f"{name}_aa"] = only(protein, matches(protein, "^[AC-IK-NP-TVWY]+$"))
     out |= {name: pa.array(values, from_pandas=True) for name, values in counts.items()}
     return pa.table([out[name] for name in SCHEMA.names], schema=SCHEMA)

@@ -18,6 +18,7 @@ from oncosift.inputs.receptor_table import sum_repeats
 from oncosift.inputs.single_cells import one_per_cell, with_cells
 from oncosift.inputs.stream import Block, blocks
 from oncosift.inputs.table import Table, open_table
+from oncosift.inputs.tissues import is_tumour
 
 _GAPS = pa.array(["", "NA", "N/A", "na", "n/a", "NaN", "nan", "None", "null", "NULL", "#N/A", ".", "*", "-"])
 _GAPS = pa.concat_arrays([_GAPS, pa.array(["region_not_covered", "unresolved", "unknown", "no data"])])
@@ -97,7 +98,13 @@ def _read_fields(
         samples.update(fields["sample"].unique().to_pylist())
         yield form.adapt(fields)
     if len(named := sorted(filter(None, samples))) > 1:
-        account.notes.append(f"{table.place(columns['sample'])} names {len(named)} samples, read as one.")
+        several = f"{table.place(columns['sample'])} names {len(named)} samples"
+        if len(set(map(is_tumour, named))) > 1:
+            raise InputError(
+                f"{several}, {examples(named)}, and tumour would be pooled with other tissue. "
+                "Give each sample its own file."
+            )
+        account.notes.append(f"{several}, read as one.")
 
 
 def _field(table: Table, block: Block, role: str, column: int) -> pa.Array:
