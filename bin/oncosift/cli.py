@@ -1,5 +1,6 @@
 """The ``oncosift`` command: picks a subcommand and shows users' faults without a traceback."""
 
+import io
 import sys
 from importlib import import_module
 
@@ -20,6 +21,8 @@ USAGE = "\n".join(
 
 
 def main(argv: list[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     command, *arguments = (sys.argv[1:] if argv is None else argv) or ["--help"]
     if command in ("--help", "-h", "--version"):
         print(f"oncosift {__version__}" if command == "--version" else USAGE)

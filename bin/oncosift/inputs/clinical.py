@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,28 +15,33 @@ from oncosift.inputs import codes
 from oncosift.inputs.cells import numbers
 from oncosift.inputs.clinical_columns import find_columns, is_heading, unit_in
 from oncosift.inputs.dates import read_dates
+from oncosift.inputs.origin import read_origin
 from oncosift.inputs.table import Table, read_sheet
 from oncosift.inputs.words import GAPS, key, label
 from oncosift.prose import counted
 from oncosift.settings.inputs import CohortFiles
 
 DAYS_IN = {"days": 1.0, "months": 365.25 / 12, "years": 365.25}
+_FEWEST_GAPS = 5
+_UNEVEN_GAPS = 0.4  # The share without a time differs by this much between the dead and the living.
 
 
 @dataclass(frozen=True)
 class Clinical:
-    """Two tables with the same sorted index, ``sample``.
+    """Three tables with the same sorted index, ``sample``.
 
     ``outcome`` has ``time`` and ``event`` (floats; both NaN if either is unknown) and, only if there is a
     treatment column, ``treated`` (1, 0 or NaN) and ``regimen`` (the text as written).
     ``columns`` has the columns that were asked for, under the names asked, and any ``stage`` and ``batch``:
     floats where every value is a number, otherwise ``str`` objects, with NaN for gaps.
+    ``origin`` has ``patient``, ``is_normal`` and ``is_later``, as ``read_origin`` gives them.
     ``time_unit`` is days, months or years, or None if unknown. ``names`` maps sample, time, event and
     treatment to the file's own headings. ``recorded_events`` also counts the events that have no time.
     """
 
     outcome: pd.DataFrame
     columns: pd.DataFrame
+    origin: pd.DataFrame
     time_unit: str | None
     names: dict[str, str]
     notes: list[str]
@@ -61,7 +66,7 @@ class Clinical:
 
 
 def read_clinical(path: Path, files: CohortFiles, columns: Sequence[str] = (), prefix: str = "") -> Clinical:
-    """Read the columns that ``files`` and ``columns`` name, and no others but ``stage`` and ``batch``."""
+    """Read the columns that ``files`` and ``columns`` name, and any stage, batch, patient and tissue."""
     named = [value for option, value in files if value and option.endswith("_column")]
     asked = {key(name) for name in (*named, *columns)}
     table = read_sheet(path, lambda heading: heading in asked or is_heading(heading))
@@ -69,6 +74,8 @@ def read_clinical(path: Path, files: CohortFiles, columns: Sequence[str] = (), p
     roles = find_columns(table, files, prefix, faults)
     if not table.rows:
         raise InputError(*faults, f"{table.name} has a header but no rows.")
+    if "sample" in roles:
+        table = _without_repeats(table, {*roles.values()}, {*asked, "stage", "batch"})
     samples = [f"line {row.line}" for row in table.rows]
     outcome: dict[str, np.ndarray] = {}
     unit = None
@@ -81,6 +88,10 @@ def read_clinical(path: Path, files: CohortFiles, columns: Sequence[str] = (), p
         if (at := roles.get("event")) is not None:
             event = (table.header[at], files.event_value, table.place(at), f"--{prefix}event_value")
             outcome["event"] = codes.read_events(table.cells(at), *event)
+    if "last contact" in roles and {"time", "event"} <= outcome.keys():
+        with faults.collect():
+            contact, _ = _times(table, {"time": roles["last contact"]}, samples, files.time_unit, prefix)
+            outcome["time"] = np.where((outcome["event"] == 1) | np.isnan(contact), outcome["time"], contact)
     with faults.collect():
         if (at := roles.get("treatment")) is not None:
             arm = (files.untreated_value, table.place(at), f"--{prefix}untreated_value")
@@ -110,14 +121,30 @@ def read_clinical(path: Path, files: CohortFiles, columns: Sequence[str] = (), p
             f"The unit of time is unknown, so there is no 5-year figure. --{prefix}time_unit gives it."
         )
     names = {role: table.header[at] for role, at in roles.items()}
-    return Clinical(follow_up, pd.DataFrame(others, index).sort_index(), unit, names, notes, events)
+    named_columns, origin = (
+        pd.DataFrame(own, index).sort_index() for own in (others, read_origin(table, samples))
+    )
+    return Clinical(follow_up, named_columns, origin, unit, names, notes, events)
+
+
+def _without_repeats(table: Table, roles: set[int], keys: set[str]) -> Table:
+    """Rows that agree in all that is read count once. The GDC repeats a case for each kind of therapy."""
+    read = [at for at, heading in enumerate(table.keys) if at in roles or heading in keys]
+    origin = read_origin(table, [""] * len(table.rows))
+    distinct = {
+        (*(row.cells[at] for at in read), *source): row
+        for row, *source in zip(table.rows, *origin.values(), strict=True)
+    }
+    repeats = len(table.rows) - len(distinct)
+    notes = [f"{table.name}: passed over {counted(repeats, 'repeated row')}."] * bool(repeats)
+    return replace(table, rows=list(distinct.values()), notes=table.notes + notes)
 
 
 def _check_gaps(follow_up: pd.DataFrame, name: str) -> None:
     """Registries keep the time of death and of last contact apart, and either alone gives a false curve."""
     censored, died = (follow_up["time"][follow_up["event"] == event].isna() for event in (0, 1))
     for lacking, other, who in ((censored, died, "without"), (died, censored, "with")):
-        if len(lacking) >= 5 and lacking.mean() >= 0.9 and other.mean() < 0.5:
+        if lacking.sum() >= _FEWEST_GAPS and lacking.mean() - other.mean() >= _UNEVEN_GAPS:
             raise InputError(
                 f"{name}: {lacking.sum()} of the {len(lacking)} samples {who} an event have no time. "
                 "One column must hold the event's time where there was one, and else the last contact's."

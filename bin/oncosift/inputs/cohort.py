@@ -1,5 +1,6 @@
 """An expression table and a clinical table, matched sample by sample."""
 
+import filecmp
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -27,7 +28,7 @@ _FEWEST_SHARED = 10
 class Cohort:
     """``expression.values``, ``clinical.outcome`` and ``clinical.columns`` share one sorted index.
 
-    ``summary`` is JSON-able and describes the files as read, before matching or any selection:
+    ``summary`` is JSON-able and describes the files as read, before any selection:
     ``{"expression": Expression.summary(), "clinical": Clinical.summary(), "matching": {"matched": n,
     "events": n, "only_expression": [ids], "only_clinical": [ids], "notes": [sentences]}}``.
     """
@@ -45,8 +46,8 @@ class Cohort:
 
 
 def _rows(clinical: Clinical, samples: pd.Index) -> Clinical:
-    outcome, columns = clinical.outcome.loc[samples], clinical.columns.loc[samples]
-    return replace(clinical, outcome=outcome, columns=columns, recorded_events=0)
+    tables = {name: getattr(clinical, name).loc[samples] for name in ("outcome", "columns", "origin")}
+    return replace(clinical, **tables, recorded_events=0)
 
 
 def read_cohort(
@@ -63,20 +64,21 @@ def read_cohort(
     ).raise_any()
     faults = Faults()
     known: list[str] = []
+    headings: list[str] = []
     with faults.collect():
         clinical = read_clinical(paths["clinical"], files, columns, prefix)
         known = list(clinical.outcome.index)
+        headings = list(clinical.names.values())
+        # In another file, a covariate such as ERBB2 may share its name with a gene.
+        if filecmp.cmp(paths["clinical"], paths["expression"], shallow=False):
+            headings += columns
     with faults.collect():
         helpers = paths.get("feature_symbols"), paths.get("sample_map")
-        expression = read_expression(paths["expression"], files.scale, *helpers, known, prefix=prefix)
+        expression = read_expression(paths["expression"], files.scale, *helpers, known, (), prefix, headings)
     faults.raise_any()
 
-    # One file can be both tables, and its follow-up must then be no feature.
-    features = expression.symbols.drop(list(clinical.names.values()), errors="ignore")
-    if len(features) < len(expression.symbols):
-        expression = replace(expression, values=expression.values[features.index], symbols=features)
-    own = list(expression.values.index)
-    matched = match_samples(own, known)
+    own = sorted([*expression.values.index, *expression.unlisted])
+    matched = match_samples(list(expression.values.index), known)
     if 2 * len(set(matched.values())) < min(len(own), len(known)):
         raise InputError(
             f"Only {len(matched)} of the sample ids match. {paths['expression'].name} has "
@@ -156,6 +158,17 @@ def match_cohorts(discovery: Cohort, validation: Cohort) -> Cohort:
         faults.append(
             f"The sample {examples(both)} is in both cohorts, so validation would not be independent. "
             "Remove it from one, or if these are different patients give them different ids."
+        )
+    elif shared := set(discovery.clinical.origin["patient"]) & set(validation.clinical.origin["patient"]) - {
+        ""
+    }:
+        samples = [
+            name for name, patient in validation.clinical.origin["patient"].items() if patient in shared
+        ]
+        faults.append(
+            f"The patient of the validation sample {examples(map(str, samples))} is in both cohorts, so "
+            "validation would not be independent. Remove them from one, or if these are different patients "
+            "give them different ids."
         )
     values = match_features(ours.symbols, theirs)
     if values.shape[1] < min(_FEWEST_SHARED, len(ours.symbols)):

@@ -1,8 +1,9 @@
 """An expression table of any supported format, as samples by features on the log2 scale."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -14,6 +15,7 @@ from oncosift.inputs import expression_formats as formats
 from oncosift.inputs import limits
 from oncosift.inputs.features import name_features, read_symbols
 from oncosift.inputs.matrix import Matrix, no_expression, read_matrix
+from oncosift.inputs.not_expression import beyond_logarithms, check_layout, clinical_columns
 from oncosift.inputs.sample_ids import bare_names, match_ids, match_samples, read_sample_map
 from oncosift.inputs.scale import Kind, Scale, find_kind, find_scale, to_log2
 from oncosift.inputs.words import key
@@ -30,6 +32,7 @@ class Expression:
     known. ``scale`` is the file's scale, and ``scale_reason`` a sentence on how it was found or assumed.
     Where it is "log", nobody stated the base and the values are the file's, so differences are no log2 fold
     changes. Where it is "counts", they are normalised for library size, and 0 is a value.
+    ``unlisted`` are the file's samples that match no known one. Their values are not read.
     """
 
     values: pd.DataFrame
@@ -40,13 +43,14 @@ class Expression:
     scale_reason: str
     kind: Kind
     notes: list[str]
+    unlisted: list[str] = field(default_factory=list)
 
     def summary(self) -> dict[str, Any]:
         """JSON-able: features, samples, format, quantity, scale, scale_reason, kind, missing, notes."""
         described = ("format", "quantity", "scale", "scale_reason", "kind", "notes")
         return {
             "features": self.values.shape[1],
-            "samples": len(self.values),
+            "samples": len(self.values) + len(self.unlisted),
             "missing": round(float(np.isnan(self.values.to_numpy()).mean()), 4),
         } | {name: getattr(self, name) for name in described}
 
@@ -59,8 +63,12 @@ def read_expression(
     known_samples: Collection[str] = (),
     known_features: Collection[str] = (),
     prefix: str = "",
+    clinical_headings: Collection[str] = (),
 ) -> Expression:
-    """Read a table. Known sample ids, or feature ids and symbols, settle which way round a matrix is."""
+    """Read a table. Known sample ids, or feature ids and symbols, settle which way round a matrix is.
+
+    With samples in rows, the columns under ``clinical_headings`` are no features.
+    """
     faults = Faults()
     runs: dict[str, str] = {}
     given: dict[str, str] = {}
@@ -70,14 +78,27 @@ def read_expression(
         given = read_symbols(feature_symbols) if feature_symbols else {}
     known = set(runs or known_samples)
     with faults.collect():
-        matrix = _oriented(read_matrix(path, known.__contains__), path.name, known, {*known_features, *given})
+        matrix = read_matrix(path, known.__contains__)
+        if not matrix.form.quantities:
+            check_layout(matrix, path.name, known)
+        matrix = _oriented(matrix, path.name, known, {*known_features, *given}, clinical_headings)
         samples = _sample_names(matrix, path.name)
     faults.raise_any()
 
     notes = list(matrix.notes)
-    order = sorted(range(len(samples)), key=samples.__getitem__)
-    values = matrix.values.T[order]
     option = f"--{prefix}scale"
+    listed = (match_ids if runs else match_samples)(samples, known)
+    unlisted = sorted(set(samples) - set(listed)) if listed else []
+    order = sorted((at for at, s in enumerate(samples) if s in listed or not listed), key=samples.__getitem__)
+    values, index = matrix.values.T[order], pd.Index(samples, name="sample")[order]
+    if scale not in ("linear", "counts") and (beyond := beyond_logarithms(values)).any():
+        if listed:
+            raise InputError(
+                f"{path.name}: the values of {examples(index[beyond])} are too large for logarithms, unlike "
+                f"the other samples'. Put all on one scale, or if none are logarithms set {option} linear."
+            )
+        notes.append(f"Left out {examples(index[beyond])}: too large for logarithms, unlike the samples.")
+        values, index = values[~beyond], index[~beyond]
     found, reason = (
         find_scale(values, matrix.form.is_mass_spectrometry, option)
         if scale == "auto"
@@ -85,7 +106,7 @@ def read_expression(
     )
     values, scale_notes = to_log2(values, found, matrix.form.is_mass_spectrometry, f"{path.name} ({option})")
     symbols, columns, feature_notes = name_features(values, matrix.rows, matrix.symbols, given)
-    table = pd.DataFrame(values[:, columns], pd.Index(sorted(samples), name="sample"), symbols.index)
+    table = pd.DataFrame(values[:, columns], index, symbols.index)
     notes += scale_notes + feature_notes
     if feature_symbols:
         notes.append(_symbol_note(symbols, given, feature_symbols.name, path.name))
@@ -95,17 +116,20 @@ def read_expression(
     if table.empty:
         raise no_expression(path.name, "nothing is detected in any sample")
     if sample_map:
-        table, map_notes = _mapped(table, runs, sample_map.name, path.name)
-        notes += map_notes
+        table, map_notes = _mapped(table, runs, unlisted, sample_map.name, path.name)
+        notes, unlisted = notes + map_notes, []
     kind: Kind = "counts" if found == "counts" else find_kind(table.to_numpy())
-    return Expression(table, symbols, matrix.form.name, matrix.quantity, found, reason, kind, notes)
+    return Expression(table, symbols, matrix.form.name, matrix.quantity, found, reason, kind, notes, unlisted)
 
 
-def _oriented(matrix: Matrix, name: str, samples: Collection[str], features: set[str]) -> Matrix:
+def _oriented(
+    matrix: Matrix, name: str, samples: Collection[str], features: set[str], clinical: Collection[str]
+) -> Matrix:
     """The matrix with features in rows. Only a plain one can be the other way round."""
     is_turned = matrix.form is formats.PLAIN and _samples_are_rows(matrix, samples, features)
     if is_turned:
-        matrix = matrix.without(lambda heading: formats.CLINICAL_HEADING.fullmatch(key(heading)))
+        others = clinical_columns(matrix, clinical) - features
+        matrix = matrix.without(lambda heading: heading in others or re.match(formats.READ_TOTALS, heading))
     else:
         # MAX and IDS are also genes, so these two cannot be left out any sooner.
         matrix = matrix.without(lambda heading: key(heading) in ("max", "ids") and heading not in samples)
@@ -171,7 +195,7 @@ def average(values: pd.DataFrame, samples: Mapping[str, str]) -> pd.DataFrame:
 
 
 def _mapped(
-    table: pd.DataFrame, runs: Mapping[str, str], source: str, name: str
+    table: pd.DataFrame, runs: Mapping[str, str], unmapped: list[str], source: str, name: str
 ) -> tuple[pd.DataFrame, list[str]]:
     matched = match_ids(table.index, runs)
     if not matched:
@@ -181,7 +205,7 @@ def _mapped(
         )
     samples = {run: runs[listed] for run, listed in matched.items()}
     notes = []
-    if unmapped := [run for run in table.index if run not in samples]:
+    if unmapped:
         notes.append(f"Left out {counted(len(unmapped), 'run')} not in {source}: {examples(unmapped, 50)}.")
     if absent := sorted(set(runs) - set(matched.values())):
         notes.append(f"Runs of {source} that are not in {name}: {examples(absent, 50)}.")

@@ -60,13 +60,26 @@ ANNOTATION = re.compile(
     r"(counts?.*)?|chr|chromosome|start|end|strand|(row|grand)?(total|sum|mean|median|average|avg|sd|min)"
     r"(intensity|abundance|counts?)?|score|[pq]value|padj|fdr|(sequence|percent)?coverage|mw|mwkda|molweight.*|"
     r"log2?(fc|foldchange)|index|unnamed0|notes?|comments?|.*(spectral|msms)count.*|.*probability|calcpi|"
-    r"(razorunique|unique)peptides.+|peptides.+|.*sequencecoverage.*|.+ids|numberof.+|sequencelengths"
+    r"(razorunique|unique)peptides.+|peptides.+|.*sequencecoverage.*|.+ids|numberof.+|sequencelengths|"
+    r"n(proteotypic)?sequences|(site|aa|start|end)?pos(itions?)?(inproteins?|withinproteins?)?|efflength|"
+    r"localizationprob|gccontent"
 )
 # In a table with samples in rows, these columns are about the patient. Clustering on them would be circular.
 CLINICAL_HEADING = re.compile(
-    r"(os|[dpre]fs|dss|[pd]fi|survival|overallsurvival|followup|vital)?(time|event|status|days|months|years)"
-    r"(days|months|years)?|os|[dpr]fs|dss|[pd]fi|death|dead|treatment|chemotherapy|stage|grade|age|sex|gender|"
-    r"batch|plex|site|group|class|label|subtype|cluster"
+    r"(os|[dpr]fs|dmfs|dss|[pd]fi|efs(?=.)|surv(ival)?|overall|follow(up)?|vital|time|event|status|days|months|"
+    r"years|death|dead|recurrence|relapse|progression|metastasis|disease|free|last|contact|censor(ed)?|\B(to|in))+|"
+    r"treatment|(chemo|radio|hormone|immuno)(therapy)?|(tumou?r|path|clinical)?(stage|grade|size|purity)|"
+    r"age(at.+|years)?|sex|gender|bmi|weight|height|batch|plex|site|group|class|label|subtype|cluster"
+)
+# What salmon, kallisto, RSEM, STAR and StringTie call the columns of one sample's file.
+QUANTITY_HEADING = re.compile(
+    r"tpm|[fr]pkm|numreads|(est|expected|raw)counts?|scaledestimate|(tpm|fpkm(uq)?)?unstranded|"
+    r"stranded(first|second)|fpkmconf(lo|hi)"
+)
+# The totals that HTSeq and STAR list among the genes.
+READ_TOTALS = (
+    r"^((X?__)?(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)|"
+    r"N_(unmapped|multimapping|noFeature|ambiguous))$"
 )
 # Prefixes that search engines give to decoys and contaminants, in any table.
 ID_DROPS = (
@@ -159,7 +172,7 @@ FORMATS = (
         drops=_MAXQUANT_DROPS,
     ),
     ExpressionFormat("MaxQuant", quantities=_LFQ, drops=_MAXQUANT_DROPS),
-    ExpressionFormat("DIA-NN", ids=("Protein.Group",), others="n(proteotypic)?sequences"),
+    ExpressionFormat("DIA-NN", ids=("Protein.Group",)),
     ExpressionFormat("cBioPortal", ids=("Hugo_Symbol", "Composite.Element.REF"), is_mass_spectrometry=False),
     ExpressionFormat(
         "long table",

@@ -81,7 +81,8 @@ def no_expression(name: str, cause: str) -> InputError:
 def _kept(table: Table, form: ExpressionFormat, block: Block, ids: int, dropped: Counter[str]) -> np.ndarray:
     rules = [(table.find(heading), pattern, reason) for heading, pattern, reason in form.drops]
     keep = np.ones(len(block.lines), bool)
-    for column, pattern, reason in [*rules, *((ids, *rule) for rule in formats.ID_DROPS)]:
+    rules += [(ids, *rule) for rule in (*formats.ID_DROPS, (formats.READ_TOTALS, "unassigned reads"))]
+    for column, pattern, reason in rules:
         if column is not None:
             hits = matches(block.columns[column], pattern) & keep
             dropped[reason] += int(hits.sum())

@@ -48,6 +48,13 @@ def is_tcga_normal(name: str) -> bool:
     return bool((barcode := _TCGA.fullmatch(name)) and barcode[2] and int(barcode[2]) >= 10)
 
 
+def tcga_origin(name: str) -> tuple[str, bool]:
+    """A barcode's patient, and whether its sample is other than a primary tumour. Other ids give nothing."""
+    if not (barcode := _TCGA.fullmatch(name)):
+        return "", False
+    return re.sub("[._]", "-", barcode[1].upper()), barcode[2] not in (None, "01", "03", "09")
+
+
 def match_samples(own: Collection[str], wanted: Collection[str]) -> dict[str, str]:
     """As ``match_ids``. A TCGA patient gets the aliquots of its first tumour, and never a normal."""
     tumours = [name for name in own if not is_tcga_normal(name)]

@@ -11,7 +11,7 @@ from oncosift.inputs.counts import are_counts, log_counts
 Scale = Literal["linear", "counts", "log", "log2", "log10", "ln"]
 Kind = Literal["intensities", "ratios", "counts"]
 _TO_LOG2 = {"log": 1.0, "log2": 1.0, "log10": np.log2(10), "ln": np.log2(np.e)}
-_LARGEST_LOG = 64  # No instrument reports 2 ** 64.
+LARGEST_LOG = 64  # No instrument reports 2 ** 64.
 
 
 def find_scale(values: np.ndarray, is_mass_spectrometry: bool, option: str) -> tuple[Scale, str]:
@@ -21,7 +21,7 @@ def find_scale(values: np.ndarray, is_mass_spectrometry: bool, option: str) -> t
         return "linear", "Read as linear."
     least, median, high, most = np.quantile(known, [0, 0.5, 0.99, 1], overwrite_input=True)
     has_tail = least > 0 and high > 4 * median
-    is_linear = high > _LARGEST_LOG or (has_tail and most > _LARGEST_LOG)
+    is_linear = high > LARGEST_LOG or (has_tail and most > LARGEST_LOG)
     if least > 0 and (is_linear or has_tail) and not is_mass_spectrometry and are_counts(known):
         return "counts", (
             "Read as sequencing counts, since the values are small whole numbers: zeros are kept, and each "
@@ -66,7 +66,7 @@ def to_log2(
             negative + zeros
         )
         return np.log2(np.where(values > 0, values, np.nan)), notes
-    if np.abs(known).max(initial=0) > 4 * _LARGEST_LOG:
+    if np.abs(known).max(initial=0) > 4 * LARGEST_LOG:
         raise InputError(
             f"{place}: {known[np.abs(known).argmax()]:g} is too large for a logarithm. If it stands for a "
             "missing value, write NA; if the values are not logarithms, the scale is linear."

@@ -10,6 +10,8 @@ import pandas as pd
 from oncosift.errors import Faults, InputError, examples
 from oncosift.inputs.clinical import read_clinical
 from oncosift.inputs.cohort import Cohort, match_cohorts, read_cohort, select
+from oncosift.inputs.duplicates import check_pairs, near_identical, near_identical_across
+from oncosift.inputs.patients import one_sample_each, without_normals
 from oncosift.inputs.words import key
 from oncosift.settings.base import parse_selection
 from oncosift.settings.inputs import cohort_files
@@ -66,18 +68,24 @@ def read_study(settings: StudySettings, paths: Mapping[str, Path]) -> Study:
         cohort = read_cohort(cohort_files(settings), paths, columns)
         if settings.subset:
             cohort = cohort.take(select(cohort, settings.subset))
-        cohort = _without_failed_runs(cohort, notes)
+        cohort = _patients(cohort, paths, "", notes)
         set_aside = pd.Series(False, cohort.clinical.outcome.index)
         if settings.validation:
             set_aside = select(cohort, settings.validation, "--validation")
     if f"{_SECOND}expression" in paths:
         with faults.collect():
-            second = _without_failed_runs(_read_second(settings, paths, columns, notes), notes)
+            second = _patients(_read_second(settings, paths, columns, notes), paths, _SECOND, notes)
     faults.raise_any()
+    if second:
+        second = match_cohorts(cohort, second)
+        pairs = near_identical_across(cohort.expression.values, second.expression.values)
+        outcomes = [one.clinical.outcome[["time", "event"]] for one in (cohort, second)]
+        place = f"{paths['expression'].name} and {paths[f'{_SECOND}expression'].name}"
+        notes += check_pairs(pairs, pd.concat(outcomes), min(map(len, outcomes)), place)
     batch = settings.batch_column or next(
         (name for name in cohort.clinical.columns if key(name) == "batch"), None
     )
-    return Study(cohort, set_aside, second and match_cohorts(cohort, second), notes, batch)
+    return Study(cohort, set_aside, second, notes, batch)
 
 
 def _missing_files(settings: StudySettings, paths: Mapping[str, Path]) -> list[str]:
@@ -116,6 +124,15 @@ def _read_second(
             return cohort.take(select(cohort, settings.subset))
         except InputError:
             notes.append("--subset names values that the validation cohort lacks, so all of it is used.")
+    return cohort
+
+
+def _patients(cohort: Cohort, paths: Mapping[str, Path], prefix: str, notes: list[str]) -> Cohort:
+    """The cohort with one usable tumour sample for each patient."""
+    clinical, matrix = (paths[prefix + name].name for name in ("clinical", "expression"))
+    cohort = one_sample_each(_without_failed_runs(without_normals(cohort, clinical), notes), clinical)
+    values = cohort.expression.values
+    notes += check_pairs(near_identical(values), cohort.clinical.outcome, len(values), matrix)
     return cohort
 
 
