@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 from pytest import approx
 
+from oncosift.inputs.scale import to_log2
 from oncosift.settings.assessment import Assessment
 from oncosift.stats.survival import Survival
 from oncosift.subtype.assessment.baseline import association_p, describe
@@ -73,3 +74,29 @@ def test_baseline_counts_gaps_and_pools_rare_levels():
     rows = pd.DataFrame(describe(columns, {"all": np.ones(20, dtype=bool)}))
     assert rows.loc[0, ["n", "median"]].tolist() == [19, 49]
     assert rows.set_index("level").loc[["(missing)", "(other)"], "n"].tolist() == [1, 8]
+
+
+def test_with_an_unknown_base_the_same_features_differ_in_any_base_and_no_fold_change_is_given():
+    subtype, rng = np.repeat([0, 1], 40), np.random.default_rng(2)
+    values = pd.DataFrame(rng.normal(8, 0.8, (200, 80)))
+    values.iloc[:20] += 1.5 * subtype
+    values.iloc[20:40] += 0.2 * subtype
+    symbols, survival = pd.Series(None, values.index, dtype=object), Survival(rng.random(80), np.ones(80))
+    z_scores = values.sub(values.mean(axis=1), axis=0).div(values.std(axis=1), axis=0)
+    for scaled in (values, values * np.log10(2), values * np.log(2), z_scores):
+        found = differential(scaled, symbols, subtype, Assessment(), in_log2=False)
+        assert set(found.dropna(subset="higher_in")["feature"]) == set(range(20))
+        assert found["log2_fold_change"].isna().all()
+        ratios = prognostic(scaled, symbols, survival, in_log2=False)["hazard_ratio"]
+        assert list(ratios) == approx(list(prognostic(z_scores, symbols, survival)["hazard_ratio"]), rel=1e-3)
+
+
+def test_a_gene_at_0_against_500_counts_has_a_large_fold_change():
+    subtype = np.repeat([0, 1], 20)
+    counts = np.random.default_rng(3).poisson(500.0, (40, 300)).astype(float)
+    counts[:, 0] *= subtype
+    values = pd.DataFrame(to_log2(counts, "counts", False, "counts.tsv")[0].T)
+    found = differential(values, pd.Series(None, values.index, dtype=object), subtype, Assessment())
+    ((feature, change),) = found.dropna(subset="higher_in")[["feature", "log2_fold_change"]].to_numpy()
+    assert feature == 0
+    assert 2**change > 100

@@ -41,11 +41,30 @@ def test_planted_hazard_ratios_are_recovered_and_wider_when_held_out():
     ratios = [row for row in added_value(patients)[1] if row["model"] == "covariates and subtype"]
     assert [row["contrast"].split()[0] for row in ratios[:2]] == ["S2", "S3"]
     assert all(row["ci_low"] < truth < row["ci_high"] for row, truth in zip(ratios, (2, 4), strict=False))
-    plain, heldout = (
-        survival_by_subtype(replace(patients, name=name))[1] for name in ("discovery", "heldout")
-    )
-    widths = [np.log(row["ci_high"] / row["ci_low"]) for row in (plain, heldout)]
-    assert widths[1] == approx(np.sqrt(2) * widths[0])
+    rows = [
+        survival_by_subtype(replace(patients, name=name))[1]
+        for name in ("validation", "heldout", "discovery")
+    ]
+    plain, heldout, discovery = (np.log(row["ci_high"] / row["ci_low"]) for row in rows)
+    assert heldout == approx(np.sqrt(2) * plain)
+    # Tables of the studentised range give 3.314 for three groups and 2.772 for two.
+    assert discovery == approx(3.314 / 2.772 * plain, rel=1e-3)
+
+
+def test_intervals_between_random_subtypes_ordered_by_survival_rarely_exclude_1():
+    crude, adjusted = [], []
+    for seed in range(400):
+        patients = trial(seed, n=200, ratios=[1] * 5, prognosis=1)
+        test = logrank(patients.subtype, patients.survival)
+        patients = replace(
+            patients, subtype=np.argsort(np.argsort(test.observed / test.expected))[patients.subtype]
+        )
+        crude.append(any(row["ci_low"] > 1 for row in survival_by_subtype(patients)))
+        adjusted.append(
+            any(row["ci_low"] > 1 for row in added_value(patients)[1] if row["variable"] != "stage")
+        )
+    assert 0.02 < np.mean(crude) < 0.075
+    assert np.mean(adjusted) < 0.075
 
 
 def test_a_set_called_all_one_subtype_says_so():

@@ -67,6 +67,12 @@ def analyse(folder, cohort, **parameters):
     assert {name: found for name, found in overlaps.items() if found} == {}
     page = (folder / "subtype" / "report.html").read_text()
     assert not re.search(r"\b(nan|None|inf)\b", re.sub(r'src="[^"]*"', "", page))
+    assert not re.search(r"\d\.0 (patient|event|sample)", page)
+    assert [
+        path
+        for path in (folder / "subtype").rglob("*.*")
+        if str(folder).encode() in path.read_bytes() and path.name != "run.json"
+    ] == []
     return folder / "subtype"
 
 
@@ -110,6 +116,7 @@ def test_planted_prognosis_benefit_and_pathway_are_recovered(planted):
     assert effects.loc["discovery", "S2"]["hazard_ratio"] == approx(1, abs=0.3)
     assert effects.loc["discovery", "S1"]["adjusted_for"] == "stage, age"
     assert "In S1, treated patients survive longer" in " ".join(summary["verdict"])
+    assert "validation set, the subtype adds prognostic information" in " ".join(summary["verdict"])
     enriched = read(folder, "enrichment").query("fdr < 0.05")
     assert enriched[["subtype", "gene_set"]].values.tolist() == [["S2", f"planted {AWKWARD}"]]
 
@@ -174,7 +181,8 @@ def test_five_subtypes_of_thirty_samples_with_no_unit_and_one_arm(tmp_path):
     folder = analyse(tmp_path, cohort, k=5, compare="pca:3", covariates="stage,age")
     effects = read(folder, "treatment")
     assert effects[["survival_treated", "hazard_ratio", "interaction_p"]].isna().all(axis=None)
-    assert set(effects["reason"]) == {"every patient was treated; the unit of time is unknown"}
+    assert set(effects["reason"]) == {"the unit of time is unknown, so the landmark cannot be placed"}
+    assert "Give the unit with --time_unit" in summary_of(folder)["verdict"][-1]
     assert "--time_unit" in (folder / "report.html").read_text()
 
 
@@ -185,7 +193,9 @@ def test_a_study_without_events_has_tables_with_only_a_header(tmp_path):
     assert "too few events to say" in " ".join(summary_of(folder)["verdict"])
     for name in ("treatment", "prognostic", "enrichment"):
         assert (folder / f"{name}.tsv").read_text() == "\t".join(COLUMNS[name]) + "\n"
-    assert "<h2>Treatment</h2>" not in (folder / "report.html").read_text()
+    page = (folder / "report.html").read_text()
+    assert "<h2>Treatment</h2>" not in page
+    assert [method for method in ("Cox model", "Kaplan-Meier", "hypergeometric") if method in page] == []
 
 
 def test_a_second_cohort_of_one_subtype_does_not_borrow_the_first_s_unit(tmp_path):
@@ -203,6 +213,29 @@ def test_a_second_cohort_of_one_subtype_does_not_borrow_the_first_s_unit(tmp_pat
     estimates = read(folder, "survival").groupby("set")["survival"].count()
     assert estimates.to_dict() == {"discovery": 2, "heldout": 2, "validation": 0}
     assert set(read(folder, "treatment")["set"]) == {"validation"}
+    assert "Give the unit with --validation_time_unit" in summary_of(folder)["verdict"][-1]
+    assert not list(folder.glob("figures/treatment*"))
     assert summary_of(folder)["validation_logrank_p"] is None
     assert "every patient was called S2" in " ".join(summary_of(folder)["verdict"])
     assert "--validation_time_unit" in (folder / "report.html").read_text()
+
+
+def test_the_landmark_and_stage_apply_unasked_and_an_unknown_base_gives_no_fold_change(tmp_path):
+    cohort = simulate_cohort(150, 1.5, 7, features=60, missing=0)
+    clinical = cohort.clinical
+    stage = clinical["stage"].map({"II": 2, "III": 3})
+    cohort = with_clinical(
+        replace(cohort, values=np.log10(cohort.values)), time=clinical["time"] * 30.4375, stage=stage
+    )
+    folder = analyse(tmp_path, cohort, time_unit="days", landmark=12, k=2, scale="log")
+    late, summary = (clinical["time"] > 12).sum(), summary_of(folder)
+    assert late < 150 == summary["prognosis"]["discovery"]["n"]
+    assert summary["treatment"]["discovery"]["n"] == read(folder, "treatment")["n"].sum() == late
+    assert summary["treatment"]["discovery"]["adjusted_for"] == ["stage"]
+    assert read(folder, "hazard_ratios").empty
+
+    found = read(folder, "differential")
+    assert found["higher_in"].count() > 0 == found["log2_fold_change"].count()
+    text = re.sub(r'src="[^"]*"', "", (folder / "report.html").read_text())
+    text += (folder / "figures" / "volcano.svg").read_text()
+    assert not re.findall(r"\d-fold(?! cross)|log2 fold|per doubling|geometric|imputed", text)

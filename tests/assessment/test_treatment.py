@@ -12,6 +12,7 @@ from pytest import approx
 
 from oncosift.stats.survival import Survival
 from oncosift.subtype.assessment.baseline import as_numbers
+from oncosift.subtype.assessment.prognosis import curves
 from oncosift.subtype.assessment.treatment import balance, treatment_effects
 
 
@@ -107,3 +108,32 @@ def test_every_gap_in_a_tiny_study_with_gaps_has_a_reason(seed, n, k):
             [row[key] for key in ("hazard_ratio", "logrank_p", "survival_treated", "survival_untreated")]
         )
         assert gaps.any() == bool(row["reason"])
+
+
+def test_a_placebo_given_to_those_alive_at_six_months_does_nothing_after_the_landmark():
+    found = {0: [], 6: []}
+    for seed in range(100):
+        patients = trial(seed, n=400, prognosis=4)
+        patients = replace(patients, treated=patients.treated * (patients.survival.time > 6))
+        for landmark, benefits in found.items():
+            benefits.append(treatment_effects(replace(patients, landmark=landmark))[0]["ci_high"] < 1)
+    assert np.mean(found[0]) > 0.5
+    assert np.mean(found[6]) < 0.07
+
+
+def test_the_landmark_leaves_early_patients_out_of_every_comparison_of_the_arms():
+    patients = replace(trial(8), landmark=12)
+    late = replace(patients[patients.survival.time > 12], landmark=0)
+    assert treatment_effects(patients)[1] == treatment_effects(late)[1]
+    assert treatment_effects(patients)[0]["lost_to_landmark"] == len(patients) - len(late) > 0
+    assert balance(patients, as_numbers(patients.covariates)) == balance(late, as_numbers(late.covariates))
+    at_start = pd.concat(curves(patients)).groupby(["arm", "subtype"])["at_risk"].max().groupby("arm").sum()
+    assert (at_start["all"], at_start["treated"] + at_start["untreated"]) == (len(patients), len(late))
+
+
+def test_there_is_no_estimate_without_a_landmark_and_no_survival_before_it():
+    overall, rows = treatment_effects(replace(trial(9, horizon=None), landmark=None))
+    assert np.isnan([overall["hazard_ratio"], overall["interaction_p"]]).all()
+    assert set(rows[0]) == {"set", "subtype", "n", "events", "n_treated", "n_untreated", "reason"}
+    row = treatment_effects(replace(trial(9, horizon=6), landmark=6))[1][0]
+    assert ("survival_treated" in row, row["reason"]) == (False, "the horizon is not after the landmark")

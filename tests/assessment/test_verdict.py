@@ -24,6 +24,7 @@ def text_of(patients, covariates=(), validation=None, **changes):
         "confounded_by": [],
         "near_complete": False,
         "heldout_c_index": {"covariates": 0.6, "covariates_and_subtype": 0.7},
+        "validation_c_index": {"covariates": 0.6, "covariates_and_subtype": 0.7},
         "k_saw_survival": False,
         "classifier_chosen_on": "cross-validation",
         "prognosis": {"discovery": test, "heldout": test}
@@ -63,6 +64,22 @@ def test_without_covariates_neither_benefit_nor_harm_is_claimed():
 def test_a_subtype_is_singled_out_only_after_an_interaction():
     assert "In S1, treated patients survive longer" in text_of(trial(4, n=1500, ratios=(0.3, 1)), ["stage"])
     assert "In S1" not in text_of(trial(4, n=1500, ratios=(0.5, 0.5)), ["stage"])
+
+
+@pytest.mark.parametrize(("together", "claimed"), [(0.7, True), (0.644, False), (0.6, False)])
+def test_added_information_is_claimed_only_if_the_heldout_c_index_rises(together, claimed):
+    indices = {"covariates": 0.636, "covariates_and_subtype": together}
+    assert ("adds prognostic" in text_of(trial(1), ["stage"], heldout_c_index=indices)) == claimed
+    tests = {"validation": added_value(replace(trial(6), name="validation"))[0]}
+    text = text_of(trial(1), ["stage"], added_value=tests, validation_c_index=indices)
+    assert ("adds prognostic" in text) == claimed
+
+
+@pytest.mark.parametrize(("prognosis", "claimed"), [(2, True), (0.4, False)])
+def test_added_information_is_not_claimed_for_a_validation_set_in_reverse(prognosis, claimed):
+    test = added_value(replace(trial(6, prognosis=prognosis), name="validation"))[0]
+    assert test["p_value"] < 0.001
+    assert ("adds prognostic" in text_of(trial(1), ["stage"], added_value={"validation": test})) == claimed
 
 
 def test_a_reversed_validation_is_no_confirmation():

@@ -47,7 +47,7 @@ def quality(page: Page, assessed: Assessed) -> None:
     placed = samples.dropna(subset="pc1")
     titles = {"site": f"By {shorten(context['site_column'], 20)}"} if context["site_column"] else {}
     titles |= {"part": "By set", "subtype": "By subtype"}
-    centred = " Batches have already been centred." if context["batch_column"] else ""
+    centred = " Batches have already been centred." if context["centred_batches"] > 1 else ""
     page.figure(
         "components",
         cluster_figures.components(placed, titles, context["component_shares"], assessed.summary["k"]),

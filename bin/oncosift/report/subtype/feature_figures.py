@@ -1,6 +1,6 @@
 """Figures of features and what is built on them: classifiers, heat maps, volcano plots and pathways."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,15 @@ from oncosift.report.subtype.look import add_key, draw_subtype_strip, panel_grid
 from oncosift.subtype.assessment.wording import CLASSIFIER_NAMES, REST, display_names
 
 _NAMED_POINTS = 5
+
+
+class Measure(NamedTuple):
+    """What sizes a difference: its column, its name, and the threshold as a number and in words."""
+
+    column: str
+    name: str
+    least: float
+    least_text: str
 
 
 def roc(curves: pd.DataFrame, classifiers: pd.DataFrame) -> Figure:
@@ -44,23 +53,23 @@ def heat_map(rows: pd.DataFrame, labels: np.ndarray, k: int, named: bool) -> Fig
     return figure
 
 
-def volcano(differential: pd.DataFrame, k: int, fdr: float, fold_change: float) -> Figure:
+def volcano(differential: pd.DataFrame, k: int, fdr: float, measure: Measure) -> Figure:
     comparisons = differential.groupby(["subtype", "against"], sort=False)
     figure, panels = panel_grid(comparisons.ngroups, 2, 2.8)
     colours = subtype_colours(k) | {REST: "#555555"}
     for axes, ((subtype, against), rows) in zip(panels, comparisons, strict=True):
         rows = rows.assign(height=-np.log10(rows["fdr"].clip(lower=1e-300))).rename(
-            columns={"log2_fold_change": "x"}
+            columns={measure.column: "x"}
         )
         shades = rows["higher_in"].map(colours).fillna("#cccccc")
         axes.scatter(rows["x"], rows["height"], 5, shades, lw=0, rasterized=True)
         axes.axhline(-np.log10(fdr), color=GREY, linewidth=0.6, linestyle=":")
         for side, higher in ((-1, against), (1, subtype)):
-            axes.axvline(side * np.log2(fold_change), color=GREY, linewidth=0.6, linestyle=":")
+            axes.axvline(side * measure.least, color=GREY, linewidth=0.6, linestyle=":")
             _name_points(axes, rows[rows["higher_in"] == higher].head(_NAMED_POINTS), side)
-        reach = 1.8 * max(rows["x"].abs().max(), np.log2(fold_change), 0.1)
+        reach = 1.8 * max(rows["x"].abs().max(), measure.least, 0.1)
         other = "the rest" if against == REST else against
-        axes.set(xlim=(-reach, reach), xlabel=f"log2 fold change, {subtype} against {other}")
+        axes.set(xlim=(-reach, reach), xlabel=f"{measure.name}, {subtype} against {other}")
         axes.set(ylim=(0, None), ylabel="\N{MINUS SIGN}log10 false discovery rate")
         up, down = ((rows["higher_in"] == higher).sum() for higher in (subtype, against))
         axes.set_title(f"{down:,} lower and {up:,} higher in {subtype}")

@@ -3,13 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from oncosift.prose import counted, p_text
 from oncosift.report.page import Page
 from oncosift.report.style import shorten
 from oncosift.report.subtype import cluster_figures, feature_figures, tables
-from oncosift.report.subtype.clinical_sections import compared_arms, draw_curves, subtype_panels, tested
+from oncosift.report.subtype.clinical_sections import draw_curves, subtype_panels, tested
+from oncosift.report.subtype.treatment_section import compared_arms
+from oncosift.subtype.assessment.biology import LEAST_STANDARDISED_DIFFERENCE
 from oncosift.subtype.assessment.record import Assessed
 from oncosift.subtype.assessment.wording import CLASSIFIER_NAMES, display_names
 
@@ -121,20 +124,17 @@ def biology(page: Page, assessed: Assessed, parameters: Mapping[str, Any]) -> No
     differential, k, fdr = assessed.differential, assessed.summary["k"], parameters["fdr"]
     found = differential.dropna(subset="higher_in").sort_values("p_value", kind="stable")
     significant = differential.loc[differential["fdr"] < fdr, "feature"].nunique()
+    measure, explanation = _measure(assessed, parameters["fold_change"])
     page.text(
         f"At a false discovery rate under {fdr:g}, the subtypes differ in {significant:,} of "
         f"{assessed.context['features']:,} features, and in {found['feature'].nunique():,} by more than "
-        f"{parameters['fold_change']:g}-fold. The subtypes came from these same data, so this describes them "
+        f"{measure.least_text}. The subtypes came from these same data, so this describes them "
         "and is no evidence that they are real."
     )
-    page.text(
-        "Fold changes take the matrix's scale as {scale}. {scale_reason}".format(
-            **assessed.context["inputs"]["expression"]
-        )
-    )
+    page.text(explanation)
     page.figure(
         "volcano",
-        feature_figures.volcano(differential, k, fdr, parameters["fold_change"]),
+        feature_figures.volcano(differential, k, fdr, measure),
         "Differential features",
         "Each point is a feature: the further out, the larger the difference, and the higher, the more "
         "consistent. Those beyond both dotted thresholds have the colour of the group in which they are "
@@ -150,12 +150,33 @@ def biology(page: Page, assessed: Assessed, parameters: Mapping[str, Any]) -> No
             "it is low.",
         )
     headings = {"name": "Feature", "subtype": "Subtype", "against": "Against"}
-    headings |= {"log2_fold_change": "log2 fold change", "fdr": "False discovery rate"}
+    headings |= {measure.column: measure.name, "fdr": "False discovery rate"}
     page.table(
         _top_features(found, headings), "The strongest differences (all are in differential.tsv)", folded=True
     )
     _pathways(page, assessed, fdr)
     _prognostic(page, assessed.prognostic, parameters)
+
+
+def _measure(assessed: Assessed, fold_change: float) -> tuple[feature_figures.Measure, str]:
+    """The size by which differential features were chosen, and a paragraph on what it rests on."""
+    if assessed.context["in_log2"]:
+        return (
+            feature_figures.Measure(
+                "log2_fold_change", "log2 fold change", np.log2(fold_change), f"{fold_change:g}-fold"
+            ),
+            "Fold changes take the matrix's scale as {scale}. {scale_reason}".format(
+                **assessed.context["inputs"]["expression"]
+            ),
+        )
+    least = LEAST_STANDARDISED_DIFFERENCE
+    return (
+        feature_figures.Measure(
+            "standardised_difference", "Standardised difference", least, f"{least:g} standard deviation"
+        ),
+        "The base of the logarithm is unknown, so differences are measured in standard deviations, pooled "
+        "over all features. If you know the base, give it with --scale.",
+    )
 
 
 def _pathways(page: Page, assessed: Assessed, fdr: float) -> None:
@@ -187,7 +208,11 @@ def _prognostic(page: Page, screen: pd.DataFrame, parameters: Mapping[str, Any])
         + f" For {counted(diverged, 'feature')} the Cox model has no finite estimate."
         * bool(diverged)
     )
-    headings = {"name": "Feature", "ratio": "Hazard ratio per doubling (95% CI)", "p_value": "p"}
+    headings = {
+        "name": "Feature",
+        "ratio": f"Hazard ratio per {screen['per'].iloc[0]} (95% CI)",
+        "p_value": "p",
+    }
     page.table(
         _top_features(screen[~screen["diverged"]], headings | {"fdr": "False discovery rate"}),
         "The most prognostic features (all are in prognostic.tsv). Being the best of many, their ratios "

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from oncosift.report.page import Page
-from oncosift.report.subtype import clinical_sections, data_sections, molecular_sections
+from oncosift.report.subtype import clinical_sections, data_sections, molecular_sections, treatment_section
 from oncosift.report.subtype.methods import methods
 from oncosift.subtype.assessment.record import Assessed
 
@@ -15,7 +15,7 @@ def write_report(assessed: Assessed, parameters: Mapping[str, Any], folder: Path
     page = Page(folder, "Molecular subtypes and survival", assessed.summary["verdict"])
     clinical_sections.prognosis(page, assessed, parameters["min_events"])
     clinical_sections.added_value(page, assessed, parameters["covariates"])
-    clinical_sections.treatment(page, assessed, parameters["min_events"])
+    treatment_section.treatment(page, assessed, parameters["min_events"])
     data_sections.patients(page, assessed)
     molecular_sections.clusters(page, assessed)
     molecular_sections.biology(page, assessed, parameters)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from oncosift.stats.cox import CoxModel
-from oncosift.stats.survival import c_index
+from oncosift.stats.survival import Z_95, c_index
 from oncosift.subtype.assessment.covariates import encode, too_few_events
 from oncosift.subtype.assessment.patients import Patients, hazard_ratio, why_no_ratio
 from oncosift.subtype.assessment.prognosis import why_no_test
@@ -33,6 +33,7 @@ def added_value(patients: Patients) -> tuple[dict[str, Any], list[dict[str, Any]
         "adjusted_for": terms.used,
         "left_out": terms.left_out,
         "p_value": np.nan,
+        "same_order": None,
         "subtype_hazards_p": np.nan,
         "model_hazards_p": np.nan,
         "reason": too_few_events(events, both.shape[1]) if events and present[1:] else why_no_test(patients),
@@ -47,13 +48,22 @@ def added_value(patients: Patients) -> tuple[dict[str, Any], list[dict[str, Any]
     reduced = CoxModel(terms.values, patients.survival)
     test = reduced.test_adding(subtypes, patients.variance_factor)
     tests["p_value"] = test.p_value
-    if not test.df:
+    if test.df:
+        tests["same_order"] = _keeps_order(patients, terms.values)
+    else:
         tests["reason"] = "the covariates determine the subtype"
     contrasts = [
         (SUBTYPE, f"{subtype_name(code)} against {subtype_name(present[0])}") for code in present[1:]
     ]
     rows = _ratios(patients, reduced, "covariates", [], terms.labels)
     return tests, rows + _ratios(patients, full, "covariates and subtype", contrasts, terms.labels)
+
+
+def _keeps_order(patients: Patients, terms: np.ndarray) -> bool:
+    """Whether, given the covariates, the hazard rises from S1 to the last subtype, as it did in training."""
+    model = CoxModel(np.column_stack([patients.subtype, terms]), patients.survival)
+    first, second = model.risk(np.eye(1 + terms.shape[1])[0] * np.array([[0], [1]]))
+    return bool(second > first)
 
 
 def _ratios(
@@ -69,7 +79,7 @@ def _ratios(
             "model": name,
             "variable": variable,
             "contrast": contrast,
-            **hazard_ratio(model, term, patients.variance_factor if term < len(subtypes) else 1),
+            **hazard_ratio(model, term, patients.standard_errors if term < len(subtypes) else Z_95),
             "reason": why_no_ratio(model, term),
         }
         for term, (variable, contrast) in enumerate(subtypes + covariates)

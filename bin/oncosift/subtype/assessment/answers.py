@@ -14,8 +14,10 @@ from oncosift.subtype.assessment.record import COLUMNS
 from oncosift.subtype.assessment.sets import Sets
 from oncosift.subtype.assessment.wording import PATIENTS
 from oncosift.subtype.results import Clusters, subtype_name
+from oncosift.subtype.split import random_ranks
 
 Row = dict[str, Any]
+_VALIDATION_FOLDS = 5
 
 
 class Answers:
@@ -45,13 +47,20 @@ class Answers:
             self._keep_prognosis(patients, prognosis.compare_subtypes(patients))
         self.findings["added_value"][name], ratios = added_value(patients)
         self.rows["hazard_ratios"] += ratios
+        if name == "validation":
+            self.findings["validation_c_index"] = self._cross_validated(patients)
         if _records_treatment(patients):
-            self.findings["treatment"][name], effects = treatment.treatment_effects(
-                self._sets.for_treatment(patients)
-            )
+            overall, effects = treatment.treatment_effects(self._sets.for_treatment(patients))
+            self.findings["treatment"][name] = overall | {"time_unit_option": self._sets.unit_option(name)}
             self.rows["treatment"] += effects
             columns = self._sets.without_treatment(self._sets.columns(name), name)
             self.rows["balance"] += treatment.balance(patients, baseline.as_numbers(columns))
+
+    def _cross_validated(self, patients: Patients) -> dict[str, float]:
+        """C-indices of models refitted in folds of a set whose subtypes were called without its outcomes."""
+        ranks = random_ranks(self._sets.ids(patients.name).to_numpy(str), self._seed, "validation folds")
+        folds = [(ranks % _VALIDATION_FOLDS == fold, patients.subtype) for fold in range(_VALIDATION_FOLDS)]
+        return heldout_c_indices(patients, folds)
 
     def _assess_heldout(self, clusters: Clusters) -> None:
         patients = self._sets.heldout(clusters)

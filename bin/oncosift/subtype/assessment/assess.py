@@ -12,7 +12,8 @@ from oncosift.subtype.assessment.answers import Answers
 from oncosift.subtype.assessment.record import Assessed, table
 from oncosift.subtype.assessment.sets import Sets
 from oncosift.subtype.assessment.verdict import verdict
-from oncosift.subtype.results import Results, subtype_name
+from oncosift.subtype.preparation import SMALLEST_BATCH
+from oncosift.subtype.results import Prepared, Results, subtype_name
 
 _CURVE_COLUMNS = ["method", "set", "subtype", "arm"]
 
@@ -29,14 +30,14 @@ def assess(
     sets = Sets(results, settings)
     answers, discovery = Answers(sets, seed), sets.discovery(main)
     values = figure_data.filled(prepared.expression[sets.ids("discovery")], prepared)
-    symbols = prepared.features["symbol"]
+    symbols, in_log2 = prepared.features["symbol"], prepared.inputs["expression"]["scale"] != "log"
 
     tables = {name: table(name, rows) for name, rows in answers.rows.items()}
     tables["survival"] = tables["survival"].sort_values("set", kind="stable", ignore_index=True)
     tables["assignments"] = _assignments(sets)
     tables["markers"] = _markers(results)
-    tables["prognostic"] = biology.prognostic(values, symbols, discovery.survival)
-    tables["differential"] = biology.differential(values, symbols, discovery.subtype, settings)
+    tables["prognostic"] = biology.prognostic(values, symbols, discovery.survival, in_log2)
+    tables["differential"] = biology.differential(values, symbols, discovery.subtype, settings, in_log2)
     tables["enrichment"], why_no_enrichment = biology.enrichment(tables["differential"], gene_sets, settings)
     summary = _summary(results, settings, answers.findings)
     summary["verdict"] = verdict(summary, tables["treatment"], settings)
@@ -50,8 +51,10 @@ def assess(
         context=_context(results)
         | {
             "site_column": site_column,
+            "in_log2": in_log2,
             "component_shares": shares,
             "why_no_enrichment": why_no_enrichment,
+            "gene_sets_tested": why_no_enrichment in (None, biology.NO_OVERLAP),
         },
         curves=pd.concat(answers.curves or [pd.DataFrame(columns=_CURVE_COLUMNS)], ignore_index=True),
         maps=maps,
@@ -99,8 +102,17 @@ def _summary(results: Results, settings: Assessment, findings: dict[str, Any]) -
         "confounded_by": [row.factor for row in main.confounding.itertuples() if row.follows],
         "near_complete": results.prepared.near_complete,
         "horizon_years": settings.horizon,
+        "landmark_months": settings.landmark,
         **findings,
     }
+
+
+def _centred_batches(prepared: Prepared) -> int:
+    """How many batches of the first cohort were large enough to be centred."""
+    if prepared.batch_column not in prepared.columns:
+        return 0
+    first = (prepared.samples["set"] == "discovery") | (prepared.validation_kind == "split")
+    return int((prepared.columns.loc[first, prepared.batch_column].value_counts() >= SMALLEST_BATCH).sum())
 
 
 def _context(results: Results) -> dict[str, Any]:
@@ -112,6 +124,9 @@ def _context(results: Results) -> dict[str, Any]:
         "classifier_notes": results.classified.notes,
         "features": len(prepared.features),
         "clustered_features": int(prepared.features["clustered"].sum()),
+        "has_gaps": bool(prepared.expression.isna().to_numpy().any()),
+        "centred_batches": _centred_batches(prepared),
+        "clinical_columns": list(prepared.columns),
         "batch_column": prepared.batch_column,
         "validation_kind": prepared.validation_kind,
         "method": main.method,

@@ -13,14 +13,20 @@ from oncosift.subtype.assessment.record import table
 from oncosift.subtype.assessment.wording import REST, display_names
 from oncosift.subtype.results import subtype_name
 
+NO_OVERLAP = "no feature of a gene set is higher in any subtype"
+LEAST_STANDARDISED_DIFFERENCE = 1.0  # stands in for the fold change when the logarithm's base is unknown
 
-def prognostic(values: pd.DataFrame, symbols: pd.Series, survival: Survival) -> pd.DataFrame:
-    """The Cox screen of features x samples in log2, so that a hazard ratio is per doubling."""
+
+def prognostic(
+    values: pd.DataFrame, symbols: pd.Series, survival: Survival, in_log2: bool = True
+) -> pd.DataFrame:
+    """The Cox screen of features x samples: per doubling if ``in_log2``, else per standard deviation."""
     if not survival.events:
         return table("prognostic", [])
     fit = cox_screen(values.to_numpy().T, survival)
+    step = 1 if in_log2 else values.std(axis="columns").to_numpy()
     with np.errstate(over="ignore"):
-        ratio, low, high = np.exp(fit.coef + Z_95 * fit.se * np.array([[0], [-1], [1]]))
+        ratio, low, high = np.exp(step * (fit.coef + Z_95 * fit.se * np.array([[0], [-1], [1]])))
     found = _named(symbols).assign(
         hazard_ratio=ratio,
         ci_low=low,
@@ -29,16 +35,23 @@ def prognostic(values: pd.DataFrame, symbols: pd.Series, survival: Survival) -> 
         fdr=np.where(fit.diverged, np.nan, stats.false_discovery_control(np.nan_to_num(fit.p_value, nan=1))),
         logrank_p=2 * stats.norm.sf(np.abs(fit.score_z)),
         diverged=fit.diverged,
+        per="doubling" if in_log2 else "standard deviation",
     )
     return table("prognostic", found.sort_values("p_value", kind="stable"))
 
 
 def differential(
-    values: pd.DataFrame, symbols: pd.Series, subtype: np.ndarray, settings: Assessment
+    values: pd.DataFrame, symbols: pd.Series, subtype: np.ndarray, settings: Assessment, in_log2: bool = True
 ) -> pd.DataFrame:
-    """Mann-Whitney tests of features x samples in log2: S2 against S1, or each subtype against the rest."""
+    """Mann-Whitney tests of features x samples: S2 against S1, or each subtype against the rest.
+
+    Unless the values are ``in_log2``, a difference is measured by the features' pooled standard deviation.
+    That cancels the logarithm's base, and keeps the order that the fold changes would have.
+    """
     matrix, present = values.to_numpy(dtype=float), np.unique(subtype).tolist()
     varies = np.ptp(matrix, axis=1) > 0
+    spread = np.sqrt(matrix.var(axis=1, ddof=1).mean())
+    least = np.log2(settings.fold_change) if in_log2 else LEAST_STANDARDISED_DIFFERENCE * spread
     found = []
     for label in present if len(present) > 2 else present[1:]:
         name, against = subtype_name(label), REST if len(present) > 2 else subtype_name(present[0])
@@ -46,8 +59,11 @@ def differential(
         p_value = np.ones(len(matrix))
         p_value[varies] = stats.mannwhitneyu(own[varies], others[varies], axis=1, method="asymptotic").pvalue
         change, fdr = own.mean(axis=1) - others.mean(axis=1), stats.false_discovery_control(p_value)
-        differs = (fdr < settings.fdr) & (np.abs(change) > np.log2(settings.fold_change))
-        rows = _named(symbols).assign(subtype=name, against=against, log2_fold_change=change, p_value=p_value)
+        differs = (fdr < settings.fdr) & (np.abs(change) > least)
+        rows = _named(symbols).assign(subtype=name, against=against, p_value=p_value)
+        rows = rows.assign(
+            log2_fold_change=change if in_log2 else np.nan, standardised_difference=change / spread
+        )
         rows = rows.assign(fdr=fdr, higher_in=pd.Series(np.where(change > 0, name, against)).where(differs))
         found.append(rows.sort_values("p_value", kind="stable"))
     return table("differential", pd.concat(found) if found else [])
@@ -93,7 +109,7 @@ def enrichment(
         if overlap.any():
             found.append(rows[overlap > 0].sort_values(["p_value", "gene_set"]))
     if not found:
-        return table("enrichment", []), "no feature of a gene set is higher in any subtype"
+        return table("enrichment", []), NO_OVERLAP
     return table("enrichment", pd.concat(found)), None
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import chdtrc, ndtr, ndtri
 
 from oncosift.stats.cox import CoxModel
-from oncosift.stats.survival import Z_95, Survival, c_index, kaplan_meier, logrank, trend_z
+from oncosift.stats.survival import Z_95, LogRank, Survival, c_index, kaplan_meier, logrank, trend_z
 from oncosift.subtype.assessment.patients import (
     HELDOUT_VARIANCE,
     NO_RATIO,
@@ -18,7 +18,7 @@ from oncosift.subtype.assessment.patients import (
 )
 from oncosift.subtype.results import subtype_name
 
-_FEW_EXPECTED = 20
+FEW_EXPECTED = 20
 
 
 class HeldOut(NamedTuple):
@@ -41,7 +41,7 @@ def logrank_p(subtype: np.ndarray, survival: Survival) -> float:
     """
     subtype, survival = subtype[survival.known], survival[survival.known]
     test = logrank(subtype, survival)
-    if test.df < 2 or test.expected.min() >= _FEW_EXPECTED:
+    if not _has_small_subtypes(test):
         return test.p_value
     times = np.sort(survival.time[survival.event])
     hazard = np.append(0, np.cumsum(1 / survival.at_risk(times)))
@@ -51,12 +51,17 @@ def logrank_p(subtype: np.ndarray, survival: Survival) -> float:
     return max(test.p_value, float(chdtrc(test.df, chi2)))
 
 
+def _has_small_subtypes(test: LogRank) -> bool:
+    return test.df >= 2 and bool(test.expected.min() < FEW_EXPECTED)
+
+
 def compare_subtypes(patients: Patients) -> dict[str, Any]:
     """The log-rank test, whether the order is that of training (``trend_z`` > 0), and the C-index."""
     survival = patients.survival
     test = logrank(patients.subtype, survival)
     return describe_follow_up(survival) | {
         "p_value": logrank_p(patients.subtype, survival),
+        "permutation_variance": _has_small_subtypes(test),
         "trend_z": trend_z(patients.subtype, survival),
         "c_index": c_index(patients.subtype, survival) if test.df else np.nan,
         "reason": None if test.df else why_no_test(patients),
@@ -106,7 +111,7 @@ def survival_by_subtype(patients: Patients) -> list[dict[str, Any]]:
         estimate, why_no_estimate = survival_at_horizon(own)
         ratio, why = NO_RATIO, None if model else why_no_test(patients)
         if model and term >= 0:
-            ratio, why = hazard_ratio(model, term, patients.variance_factor), why_no_ratio(model, term)
+            ratio, why = hazard_ratio(model, term, patients.standard_errors), why_no_ratio(model, term)
         rows.append(
             {
                 "set": patients.name,
@@ -124,8 +129,9 @@ def survival_by_subtype(patients: Patients) -> list[dict[str, Any]]:
 
 
 def curves(patients: Patients) -> list[pd.DataFrame]:
-    """The Kaplan-Meier steps of each subtype: of ``all`` its patients, and of each arm."""
-    arms = {"all": True, "treated": patients.treated == 1, "untreated": patients.treated == 0}
+    """The Kaplan-Meier steps of each subtype: of ``all`` its patients, and of each arm from the landmark."""
+    treated = np.where(patients.in_arms, patients.treated, np.nan)
+    arms = {"all": True, "treated": treated == 1, "untreated": treated == 0}
     return [
         pd.DataFrame(vars(kaplan_meier(patients.survival[rows]))).assign(subtype=subtype_name(code), arm=arm)
         for code in range(patients.k)

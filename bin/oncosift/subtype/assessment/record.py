@@ -37,8 +37,10 @@ COLUMNS = {
         "treatment_compared": f"method {_TREATMENT}",
         "balance": "set subtype variable level treated untreated standardised_difference",
         "markers": "feature symbol subtype score",
-        "prognostic": f"feature symbol {_RATIO} p_value fdr logrank_p diverged",
-        "differential": "feature symbol subtype against log2_fold_change p_value fdr higher_in",
+        "prognostic": f"feature symbol {_RATIO} p_value fdr logrank_p diverged per",
+        "differential": (
+            "feature symbol subtype against log2_fold_change p_value fdr higher_in standardised_difference"
+        ),
         "enrichment": "subtype gene_set overlap set_size fold_enrichment p_value fdr genes",
         "baseline": "set group variable level n percent median q1 q3 p_value",
     }.items()

@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from oncosift.inputs.clinical import DAYS_IN
+from oncosift.inputs.words import key
 from oncosift.settings.assessment import Assessment
 from oncosift.stats.survival import Survival
+from oncosift.subtype.assessment.baseline import as_categories
 from oncosift.subtype.assessment.patients import Patients, nearest_subtypes
 from oncosift.subtype.results import Clusters, Results
 
@@ -25,6 +27,11 @@ class Sets:
         first, own = self.results.prepared.time_unit, self._clinical_file(name)["time_unit"]
         return own and (first or own)
 
+    def unit_option(self, name: str) -> str:
+        """The option that gives this set's unit of time."""
+        second = name == "validation" and self.results.prepared.validation_kind == "cohort"
+        return "--validation_time_unit" if second else "--time_unit"
+
     def units_per_year(self, name: str) -> float | None:
         unit = self.time_unit(name)
         return DAYS_IN["years"] / DAYS_IN[unit] if unit else None
@@ -36,11 +43,11 @@ class Sets:
     def columns(self, name: str) -> pd.DataFrame:
         """The named clinical columns; numbers if all of this set's values are, however the other has them."""
         columns = self.results.prepared.columns.loc[self.ids(name)]
-        numbers = {key: pd.to_numeric(column, errors="coerce") for key, column in columns.items()}
+        numbers = {label: pd.to_numeric(column, errors="coerce") for label, column in columns.items()}
         complete = {
-            key: own for key, own in numbers.items() if np.isfinite(own).sum() == columns[key].count()
+            label: own for label, own in numbers.items() if np.isfinite(own).sum() == columns[label].count()
         }
-        return pd.DataFrame({key: complete.get(key, columns[key]) for key in columns}, index=columns.index)
+        return pd.DataFrame({label: complete.get(label, columns[label]) for label in columns}, columns.index)
 
     def discovery(self, clusters: Clusters) -> Patients:
         return self._patients("discovery", clusters.k, clusters.chosen["label"])
@@ -73,11 +80,22 @@ class Sets:
     def without_treatment(self, columns: pd.DataFrame, name: str) -> pd.DataFrame:
         """Columns of the set ``name``, less its treatment column if the user named that too."""
         heading = self._clinical_file(name)["names"].get("treatment", "").casefold()
-        return columns[[key for key in columns if key.casefold() != heading]]
+        return columns[[label for label in columns if label.casefold() != heading]]
 
     def for_treatment(self, patients: Patients) -> Patients:
-        """Treatment may be a covariate of prognosis, but not of its own effect."""
-        return replace(patients, covariates=self.without_treatment(patients.covariates, patients.name))
+        """Treatment's covariates never include itself, and always include stage if there is one.
+
+        Stage is taken level by level, since the middle stages are often treated more than either end.
+        """
+        covariates = self.without_treatment(patients.covariates, patients.name).copy()
+        columns = self.columns(patients.name).dropna(axis="columns", how="all")
+        if stages := [
+            label for label in (*covariates, *columns) if key(label) == "stage" and label in columns
+        ]:
+            stage = columns[stages[0]]
+            levels = as_categories(stage) if pd.api.types.is_numeric_dtype(stage) else None
+            covariates[stages[0]] = stage if levels is None else levels
+        return replace(patients, covariates=covariates)
 
     def _clinical_file(self, name: str) -> dict[str, Any]:
         inputs = self.results.prepared.inputs
@@ -91,7 +109,8 @@ class Sets:
         samples = self.results.prepared.samples.loc[self.ids(name)].reindex(
             columns=["time", "event", "treated"]
         )
-        year = self.units_per_year(name)
+        year, unit, months = self.units_per_year(name), self.time_unit(name), self.settings.landmark
+        landmark = months * (DAYS_IN["months"] / DAYS_IN[unit]) if unit else None
         return Patients(
             name=name,
             k=k,
@@ -100,4 +119,5 @@ class Sets:
             treated=samples["treated"].to_numpy(dtype=float),
             covariates=self.columns(name).reindex(columns=list(dict.fromkeys(self.settings.covariates))),
             horizon=year and self.settings.horizon * year,
+            landmark=landmark if months else 0.0,
         )

@@ -1,7 +1,8 @@
 """Does survival go with treatment, and differently from one subtype to the next?
 
 All hazard ratios of a set come from one Cox model, with a baseline hazard and a treatment effect for each
-subtype, and covariate effects that the subtypes share.
+subtype, and covariate effects that the subtypes share. Only patients who are followed beyond the landmark
+take part, and their times still run from the start of follow-up.
 """
 
 from typing import Any
@@ -23,13 +24,19 @@ from oncosift.subtype.assessment.prognosis import survival_at_horizon
 from oncosift.subtype.results import subtype_name
 
 _ARMS = {"treated": 1, "untreated": 0}
+_NO_UNIT = "the unit of time is unknown, so the landmark cannot be placed"
 
 
 def treatment_effects(patients: Patients) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """The findings over all subtypes, and a row for each subtype that has patients."""
-    recorded = _recorded(patients)
+    known = patients[patients.survival.known & ~np.isnan(patients.treated)]
+    recorded = patients[patients.in_arms]
     terms = encode(recorded.covariates)
-    why_crude: str | None = "no covariate is usable"
+    why_crude: str | None = (
+        "no covariate is usable"
+        if len(patients.covariates.columns)
+        else "there is no stage column, and --covariates names no other"
+    )
     if terms.labels:
         why_crude = too_few_events(recorded.survival[terms.complete].events, len(terms.labels) + patients.k)
     crude = _Effects(recorded, np.empty((len(recorded), 0)))
@@ -37,11 +44,16 @@ def treatment_effects(patients: Patients) -> tuple[dict[str, Any], list[dict[str
     overall: dict[str, Any] = main.overall() | {
         "n": len(main.patients),
         "events": main.patients.survival.events,
+        "needs_time_unit": patients.landmark is None,
+        "lost_to_landmark": len(known) - len(recorded),
         "lost_to_gaps": len(recorded) - len(main.patients),
         "adjusted_for": [] if why_crude else terms.used,
         "left_out": terms.left_out,
         "why_crude": why_crude,
     }
+    if patients.landmark is None:
+        unplaced = dict.fromkeys(("reason", "why_no_interaction", "why_crude"), _NO_UNIT)
+        return overall | unplaced | {"lost_to_landmark": 0, "left_out": {}}, _only_counts(known)
     rows = []
     for code in np.unique(recorded.subtype).tolist():
         arms, why_no_survival = _compare_arms(recorded[recorded.subtype == code])
@@ -66,7 +78,7 @@ def balance(patients: Patients, columns: pd.DataFrame) -> list[dict[str, Any]]:
     """Each column's mean, or each level's share, in the two arms of each subtype."""
     rows = []
     for code in range(patients.k):
-        own = (patients.subtype == code) & patients.survival.known
+        own = (patients.subtype == code) & patients.in_arms
         for (variable, level), values in columns.items():
             treated, untreated = (values[own & (patients.treated == arm)].dropna() for arm in _ARMS.values())
             if len(treated) and len(untreated):
@@ -86,19 +98,29 @@ def balance(patients: Patients, columns: pd.DataFrame) -> list[dict[str, Any]]:
     return rows
 
 
-def _recorded(patients: Patients) -> Patients:
-    return patients[patients.survival.known & ~np.isnan(patients.treated)]
+def _only_counts(patients: Patients) -> list[dict[str, Any]]:
+    groups = {code: patients[patients.subtype == code] for code in np.unique(patients.subtype).tolist()}
+    return [
+        {"set": patients.name, "subtype": subtype_name(code), **_counts(own), "reason": _NO_UNIT}
+        for code, own in groups.items()
+    ]
+
+
+def _counts(patients: Patients) -> dict[str, Any]:
+    arms = {f"n_{name}": int((patients.treated == arm).sum()) for name, arm in _ARMS.items()}
+    return {"n": len(patients), "events": patients.survival.events} | arms
 
 
 def _compare_arms(patients: Patients) -> tuple[dict[str, Any], str | None]:
     """The published comparison within one subtype, and why an arm has no survival at the horizon."""
-    row: dict[str, Any] = {"n": len(patients), "events": patients.survival.events}
-    row["logrank_p"] = logrank(patients.treated, patients.survival).p_value
+    row = _counts(patients) | {"logrank_p": logrank(patients.treated, patients.survival).p_value}
+    if patients.horizon and patients.landmark and patients.horizon <= patients.landmark:
+        return row, "the horizon is not after the landmark"
     gaps = []
     for name, arm in _ARMS.items():
         members = patients[patients.treated == arm]
         (estimate, _, _), why = survival_at_horizon(members)
-        row |= {f"n_{name}": len(members), f"survival_{name}": estimate}
+        row[f"survival_{name}"] = estimate
         gaps.append(why if len(members) else None)
     return row, reasons(*gaps)
 
@@ -152,7 +174,7 @@ class _Effects:
 
 def _why_no_comparison(patients: Patients) -> str | None:
     if not len(patients):
-        return "no patient has follow-up, treatment and every covariate"
+        return "no patient has treatment, every covariate and follow-up beyond the landmark"
     if len(np.unique(patients.treated)) == 1:
         return "every patient was treated" if patients.treated[0] else "no patient was treated"
     return None if patients.survival.events else "there are no events"

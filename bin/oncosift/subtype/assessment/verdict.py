@@ -9,11 +9,12 @@ import pandas as pd
 
 from oncosift.prose import ALPHA, counted, listed, p_text
 from oncosift.settings.assessment import Assessment
-from oncosift.subtype.assessment.wording import SET_NAMES, ratio_text
+from oncosift.subtype.assessment.wording import SET_NAMES, months, ratio_text
 
 Finding = dict[str, Any]
 _WELL_POWERED = 2.0  # a study that would miss this hazard ratio says so when it finds nothing
 _SAME_ORDER = 1.645  # a trend at the one-sided 5% level
+_LEAST_GAIN = 0.01  # in the held-out C-index: the least that its two decimals always show
 _FACTORS = {"detected": "the number of features detected in a sample", "batch": "the batch"}
 
 
@@ -28,7 +29,9 @@ def verdict(summary: dict[str, Any], effects: pd.DataFrame, settings: Assessment
     if settings.covariates:
         paragraphs.append(_added_value(summary, least))
     for name, finding in summary["treatment"].items():
-        paragraphs.append(_treatment(name, finding, effects[effects["set"] == name], settings))
+        if not finding["needs_time_unit"]:
+            paragraphs.append(_treatment(name, finding, effects[effects["set"] == name], settings))
+    paragraphs.append(_ask_for_unit(summary))
     return [text for sentences in paragraphs if (text := " ".join(sentences))]
 
 
@@ -117,30 +120,57 @@ def _added_value(summary: dict[str, Any], least: int) -> Iterator[str]:
         elif test["reason"]:
             yield f"In {SET_NAMES[name]}, the subtype's added value cannot be tested: {test['reason']}."
         else:
-            result = "adds" if test["p_value"] < ALPHA else "is not shown to add"
-            yield (
-                f"In {SET_NAMES[name]}, the subtype {result} prognostic information to "
-                f"{listed(test['adjusted_for'])} ({p_text(test['p_value'])})."
-            )
-            alone, together = summary["heldout_c_index"].values()
-            if name != "validation" and not np.isnan(alone):
-                yield f"It takes their held-out C-index from {alone:.2f} to {together:.2f}."
+            alone, together = summary[
+                "validation_c_index" if name == "validation" else "heldout_c_index"
+            ].values()
+            yield from _beside_covariates(name, test, alone, together)
+
+
+def _beside_covariates(name: str, test: Finding, alone: float, together: float) -> Iterator[str]:
+    """A claim needs the test, a gain in any C-index, and in new patients the order of training."""
+    opening, covariates = f"In {SET_NAMES[name]}, the subtype", listed(test["adjusted_for"])
+    p = p_text(test["p_value"])
+    associated = f"{opening} is associated with survival after adjustment for {covariates} ({p}), but"
+    if test["p_value"] >= ALPHA:
+        yield f"{opening} is not shown to add prognostic information to {covariates} ({p})."
+    elif name != "discovery" and not test["same_order"]:
+        yield f"{associated} not in the expected direction."
+    elif together - alone < _LEAST_GAIN:
+        yield f"{associated} it is not shown to improve prediction."
+    else:
+        yield f"{opening} adds prognostic information to {covariates} ({p})."
+    if not np.isnan(alone):
+        kind = "cross-validated" if name == "validation" else "held-out"
+        yield f"The {kind} C-index is {alone:.2f} without the subtype and {together:.2f} with it."
+
+
+def _ask_for_unit(summary: dict[str, Any]) -> Iterator[str]:
+    if names := [name for name, finding in summary["treatment"].items() if finding["needs_time_unit"]]:
+        options = dict.fromkeys(summary["treatment"][name]["time_unit_option"] for name in names)
+        yield (
+            f"Treatment is not assessed in {' or '.join(SET_NAMES[name] for name in names)}, because the "
+            f"unit of time is unknown and the comparison starts at {months(summary['landmark_months'])}. "
+            f"Give the unit with {listed(options)}."
+        )
 
 
 def _treatment(name: str, finding: Finding, effects: pd.DataFrame, settings: Assessment) -> Iterator[str]:
     where = SET_NAMES[name]
+    after = f" after the landmark of {months(settings.landmark)}" if settings.landmark else ""
     if finding["events"] < settings.min_events:
-        yield _too_few(name, finding, "anything about treatment")
+        yield _too_few(name, finding, f"anything about treatment{after}")
     elif finding["reason"]:
         yield f"Treatment cannot be assessed in {where}: {finding['reason']}."
     elif not finding["adjusted_for"]:
-        why = finding["why_crude"] if settings.covariates else "no --covariates were given"
+        why = finding["why_crude"]
         yield (
             f"Treated and untreated patients in {where} were compared without adjustment ({why}). They may "
             "have differed from the start, so neither benefit nor harm is claimed."
         )
     else:
         yield from _adjusted_treatment(where, finding, effects, settings.min_events)
+        if settings.landmark:
+            yield f"These figures are for the {counted(finding['n'], 'patient')} still followed{after}."
         yield "Unless treatment was randomised, this shows association, not cause."
 
 

@@ -19,6 +19,10 @@ CLASSIFIER_NAMES = {
 }
 
 
+def months(number: float) -> str:
+    return "1 month" if number == 1 else f"{number:g} months"
+
+
 def ratio_number(ratio: float) -> str:
     if ratio >= 100:
         return f"{ratio:,.0f}" if ratio < 10_000 else "> 10,000"
