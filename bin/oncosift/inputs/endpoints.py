@@ -20,7 +20,7 @@ _ENDPOINTS = {
 }
 _UNIT = "days?|months?|years?|mos?|yrs?"
 _BESIDE = {
-    "time": f"(survival|of|to|in)*(time|{_UNIT})(survival|of|to|in|time|{_UNIT})*",
+    "time": f"(survival|status|of|to|in)*(time|{_UNIT})(survival|of|to|in|time|{_UNIT})*",
     "event": "(survival)?(event|status|ind|indicator)?",
 }
 

@@ -13,6 +13,7 @@ import pandas as pd
 from oncosift.errors import Faults, InputError, examples
 from oncosift.inputs import expression_formats as formats
 from oncosift.inputs import limits
+from oncosift.inputs.counts import depths
 from oncosift.inputs.features import name_features, read_symbols
 from oncosift.inputs.matrix import Matrix, no_expression, read_matrix
 from oncosift.inputs.not_expression import beyond_logarithms, check_layout, clinical_columns
@@ -33,6 +34,7 @@ class Expression:
     Where it is "log", nobody stated the base and the values are the file's, so differences are no log2 fold
     changes. Where it is "counts", they are normalised for library size, and 0 is a value.
     ``unlisted`` are the file's samples that match no known one. Their values are not read.
+    ``depths``, for counts, has the mean count of each run that was read.
     """
 
     values: pd.DataFrame
@@ -44,6 +46,7 @@ class Expression:
     kind: Kind
     notes: list[str]
     unlisted: list[str] = field(default_factory=list)
+    depths: pd.Series | None = None
 
     def summary(self) -> dict[str, Any]:
         """JSON-able: features, samples, format, quantity, scale, scale_reason, kind, missing, notes."""
@@ -104,6 +107,7 @@ def read_expression(
         if scale == "auto"
         else (cast(Scale, scale), f"Set by {option}.")
     )
+    depth = pd.Series(depths(values), index).dropna() if found == "counts" else None
     values, scale_notes = to_log2(values, found, matrix.form.is_mass_spectrometry, f"{path.name} ({option})")
     symbols, columns, feature_notes = name_features(values, matrix.rows, matrix.symbols, given)
     table = pd.DataFrame(values[:, columns], index, symbols.index)
@@ -119,7 +123,9 @@ def read_expression(
         table, map_notes = _mapped(table, runs, unlisted, sample_map.name, path.name)
         notes, unlisted = notes + map_notes, []
     kind: Kind = "counts" if found == "counts" else find_kind(table.to_numpy())
-    return Expression(table, symbols, matrix.form.name, matrix.quantity, found, reason, kind, notes, unlisted)
+    return Expression(
+        table, symbols, matrix.form.name, matrix.quantity, found, reason, kind, notes, unlisted, depth
+    )
 
 
 def _oriented(

@@ -1,7 +1,7 @@
 """The discovery and validation sets, read from the user's files and checked."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Final
 
@@ -10,9 +10,11 @@ import pandas as pd
 from oncosift.errors import Faults, InputError, examples
 from oncosift.inputs.clinical import read_clinical
 from oncosift.inputs.cohort import Cohort, match_cohorts, read_cohort, select
+from oncosift.inputs.counts import FEW_READS, well_counted
 from oncosift.inputs.duplicates import check_pairs, near_identical, near_identical_across
 from oncosift.inputs.patients import one_sample_each, without_normals
 from oncosift.inputs.words import key
+from oncosift.prose import counted
 from oncosift.settings.base import parse_selection
 from oncosift.settings.inputs import cohort_files
 from oncosift.settings.subtype import StudySettings
@@ -72,6 +74,7 @@ def read_study(settings: StudySettings, paths: Mapping[str, Path]) -> Study:
         set_aside = pd.Series(False, cohort.clinical.outcome.index)
         if settings.validation:
             set_aside = select(cohort, settings.validation, "--validation")
+        cohort = _without_faint_genes(cohort, ~set_aside, notes)
     if f"{_SECOND}expression" in paths:
         with faults.collect():
             second = _patients(_read_second(settings, paths, columns, notes), paths, _SECOND, notes)
@@ -134,6 +137,20 @@ def _patients(cohort: Cohort, paths: Mapping[str, Path], prefix: str, notes: lis
     values = cohort.expression.values
     notes += check_pairs(near_identical(values), cohort.clinical.outcome, len(values), matrix)
     return cohort
+
+
+def _without_faint_genes(cohort: Cohort, discovery: pd.Series, notes: list[str]) -> Cohort:
+    expression = cohort.expression
+    if expression.depths is None or not discovery.any():
+        return cohort
+    kept = well_counted(expression.values[discovery].to_numpy(), expression.depths.to_numpy())
+    rule = f"would have under {FEW_READS} reads in a shallow library, in nearly every sample"
+    if not kept.any():
+        raise InputError(f"--expression: all features {rule}. If these are not counts, set --scale.")
+    if not kept.all():
+        notes.append(f"Left out {counted(int((~kept).sum()), 'feature')} that {rule}.")
+    expression = replace(expression, values=expression.values.loc[:, kept], symbols=expression.symbols[kept])
+    return replace(cohort, expression=expression)
 
 
 def _without_failed_runs(cohort: Cohort, notes: list[str]) -> Cohort:
