@@ -10,6 +10,11 @@ def refuse(faults) {
     }
 }
 
+// Nextflow hands a script the words that follow no option, such as the second in `--covariates stage age`.
+def strayFaults(words) {
+    return (words ?: []).findAll().collect { word -> "\"${word}\" belongs to no option. Put its name before it, or join a list with commas." }
+}
+
 // Python types the parameters, because Nextflow's versions differ in how they do.
 def toText(parameters) {
     return parameters.findAll { _name, value -> value != null }.collectEntries { name, value ->

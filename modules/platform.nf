@@ -5,6 +5,31 @@ def succeeds(command) {
     return child.waitFor() == 0
 }
 
+// The configuration reads these two before CHECK can.
+def limitFaults(given) {
+    def faults = []
+    if (given.containsKey('max_cpus') && !(given.max_cpus ==~ /[1-9]\d{0,5}/)) {
+        faults.add("--max_cpus ${given.max_cpus}: give a whole number from 1 to 999999.")
+    }
+    if (given.containsKey('max_memory') && !(given.max_memory ==~ /(?i)(\d{1,6}(\.\d+)?[. ]?[KMGT]B?|\d{1,15}([. ]?B)?)/)) {
+        faults.add("--max_memory ${given.max_memory}: give a size such as 16.GB.")
+    }
+    return faults
+}
+
+// These act only through a profile, unless the user has a configuration of their own, which may read them.
+def profileFaults(given) {
+    def images = ['docker', 'podman', 'singularity', 'apptainer', 'awsbatch', 'googlebatch']
+    def readers = [container: images, queue: ['slurm', 'awsbatch'], gpu_queue: ['slurm', 'awsbatch'], account: ['slurm']]
+    def own = ['nextflow.config', 'conf'].collect { name -> projectDir.resolve(name).toRealPath() }
+    if (workflow.configFiles.any { path -> !own.any { place -> path.toRealPath().startsWith(place) } }) {
+        return []
+    }
+    return readers
+        .findAll { name, profiles -> given.containsKey(name) && !profiles.intersect(workflow.profile.tokenize(',')) }
+        .collect { name, profiles -> "--${name} has no effect without a -profile that reads it: ${profiles.join(', ')}. Add one, or leave it out." }
+}
+
 def platformFaults(given) {
     def profiles = workflow.profile.tokenize(',')
     if (profiles.intersect(['awsbatch', 'googlebatch'])) {

@@ -5,7 +5,10 @@ import shlex
 import shutil
 import sys
 import tempfile
+import zipfile
+import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -64,29 +67,52 @@ def java_command(jars: Path) -> list[str]:
 
 
 def provision() -> Path:
-    """The folder of the engine's jars, downloaded on first use. It appears whole or not at all."""
+    """The folder of the engine's jars, downloaded on first use and whenever one of them is cut short."""
     folder = runtime.cache_folder() / f"nextflow-{VERSION}"
-    if folder.is_dir():
+    if _is_whole(folder):
         return folder
-    import jgo
     from rich.console import Console
 
     console = Console(stderr=True)
     console.print(f"Nextflow is not on PATH. Downloading version {VERSION}, once.", highlight=False)
     try:
-        with console.status("Downloading Nextflow"):
-            jars = jgo.build(f"io.nextflow:nextflow:{VERSION}").all_jars
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             partial = Path(scratch, "jars")
             partial.mkdir()
-            for jar in jars:
-                shutil.copy(jar, partial)
+            with console.status("Downloading Nextflow"):
+                for jar in _download(Path(scratch)):
+                    _verify(jar)
+                    shutil.copy(jar, partial)
+            if folder.exists() and not _is_whole(folder):
+                folder.rename(Path(scratch, "damaged"))
             partial.rename(folder)
-    except (OSError, RuntimeError, ValueError) as error:
-        if not folder.is_dir():  # it is there if another launch won the race
+    except (OSError, RuntimeError, ValueError, SyntaxError, zipfile.BadZipFile) as error:
+        if not _is_whole(folder):  # it is if another launch won the race
             raise InputError(
                 f"Nextflow {VERSION} could not be downloaded from Maven Central: {error}\n"
                 "Check the connection and try again, or put Nextflow 24.10 or later on PATH."
             ) from error
     return folder
+
+
+def _is_whole(folder: Path) -> bool:
+    """A jar's index is at its end, so one that is cut short is no archive."""
+    jars = list(folder.glob("*.jar"))
+    return bool(jars) and all(map(zipfile.is_zipfile, jars))
+
+
+def _download(scratch: Path) -> list[Path]:
+    """jgo trusts whatever its caches hold, even half a file, so they last for one attempt only."""
+    from jgo.env import EnvironmentBuilder
+    from jgo.maven import MavenContext
+
+    builder = EnvironmentBuilder(MavenContext(repo_cache=scratch / "maven"), cache_dir=scratch / "jgo")
+    return builder.from_endpoint(f"io.nextflow:nextflow:{VERSION}").all_jars
+
+
+def _verify(jar: Path) -> None:
+    with suppress(zipfile.BadZipFile, zlib.error, EOFError), zipfile.ZipFile(jar) as archive:
+        if archive.testzip() is None:
+            return
+    raise ValueError(f"{jar.name} arrived damaged.")

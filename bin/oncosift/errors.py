@@ -1,5 +1,7 @@
 """The one error that users see without a traceback."""
 
+import errno
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -21,11 +23,30 @@ class Faults(list[str]):
         try:
             yield
         except InputError as error:
+            raise_if_passing(error)
             self.extend(error.faults)
 
     def raise_any(self) -> None:
         if self:
             raise InputError(*self)
+
+
+def raise_if_passing(error: BaseException | None) -> None:
+    """Raise the failure of the disk, network or memory that led to this error, if there was one.
+
+    It is no fault of the file, and a task that recorded it as one would be reused by ``-resume``.
+    """
+    while error:
+        if isinstance(error, MemoryError) or (isinstance(error, OSError) and _is_passing(error)):
+            raise error from None
+        error = error.__context__
+
+
+def _is_passing(error: OSError) -> bool:
+    if isinstance(error, FileNotFoundError | PermissionError):
+        return bool(error.filename) and os.access(error.filename, os.R_OK)
+    # A decompressor gives no number, and a damaged archive can ask for an invalid position.
+    return error.errno not in (None, errno.EINVAL, errno.EISDIR, errno.ENOTDIR)
 
 
 def examples(values: Iterable[object], most: int = 5) -> str:

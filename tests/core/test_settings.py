@@ -41,3 +41,16 @@ def test_any_typed_options_give_settings_or_faults_that_name_an_option(options):
         assert parse_settings(options).model_fields_set >= set(options)
     except InputError as error:
         assert all("--" in fault for fault in error.faults)
+
+
+def test_every_number_has_an_upper_limit():
+    schemas = Settings.model_json_schema()["properties"].items()
+    numbers = [
+        name
+        for name, schema in schemas
+        if any(kind.get("type") in ("integer", "number") for kind in schema.get("anyOf", [schema]))
+    ]
+    with pytest.raises(InputError) as caught:
+        parse_settings(dict.fromkeys(numbers, "1000000000000"))
+    assert "resamples" in numbers
+    assert {fault.split()[0] for fault in caught.value.faults} == {f"--{name}" for name in numbers}

@@ -20,7 +20,7 @@ workflow PLAN {
 
     main:
     given = demonstration(analysis)
-    quick = [models: 'shm,length', tuning_groups: 2, permutations: 1000, embedding: 'pca', compare: 'none', time_unit: 'months', covariates: 'stage']
+    quick = analysis == 'repertoire' ? [models: 'shm,length', tuning_groups: 2, permutations: 1000] : [embedding: 'pca', compare: 'none', time_unit: 'months', covariates: 'stage']
     cohort = ['expression', 'clinical', 'feature_symbols', 'sample_map']
     request = groovy.json.JsonOutput.toJson([parameters: toText(given + quick), sheet_folder: folderOf(given.samplesheet)])
     CHECK(pick(given, ['samplesheet', 'germline', 'constant_genes', 'gene_sets']), pick(given, cohort), pick(given, cohort, 'validation_'), request)

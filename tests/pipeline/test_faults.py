@@ -1,10 +1,15 @@
 """Mistakes end the run before any training, with their cause and no traceback."""
 
 import shutil
+import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
-from runs import ONCOSIFT, QUICK, call, run
+from engines import strict_launcher, write_launcher
+from runs import ONCOSIFT, QUICK, ROOT, call, run
+
+from oncosift import engine
 
 pytestmark = pytest.mark.xdist_group("reference")
 
@@ -45,14 +50,44 @@ def test_broken_files_are_reported_together(cohort, tmp_path):
     assert "TUNE" not in failed.processes()
 
 
-def test_no_file_of_the_users_is_deleted(reference, cohort, tmp_path):
-    results = shutil.copytree(reference.outdir, tmp_path / "results")
-    (results / "repertoire" / "figures" / "mine.svg").write_text("mine")
-    refused = run(tmp_path, "--samplesheet", cohort / "samplesheet.csv", *QUICK)
-    assert refused.status != 0
-    assert "figures/mine.svg" in refused.output
-    assert (results / "repertoire" / "figures" / "mine.svg").read_text() == "mine"
-    assert refused.tables() == reference.tables()
+def test_the_users_files_among_the_results_survive_a_run(reference, cohort, tmp_path):
+    folder = shutil.copytree(reference.outdir, tmp_path / "results") / "repertoire"
+    (folder / "figures" / "mine.svg").write_text("mine")
+    rows = pd.read_csv(cohort / "samplesheet.csv", dtype=str)
+    rows.assign(file=[cohort / name for name in rows["file"]]).to_csv(folder / "sheet.csv", index=False)
+    done = run(tmp_path, "--samplesheet", folder / "sheet.csv", *QUICK).succeeded()
+    assert (folder / "figures" / "mine.svg").read_text() == "mine"
+    assert (folder / "sheet.csv").exists()
+    assert done.table("repertoire/fold_auc.tsv").equals(reference.table("repertoire/fold_auc.tsv"))
+    assert [path for path in folder.rglob("*.*") if bytes(tmp_path) in path.read_bytes()] == [
+        folder / "sheet.csv"
+    ]
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_nextflow_alone_ignores_no_option(strict, cohort, tmp_path):
+    folder = tmp_path / "engine"
+    launcher = strict_launcher(folder) if strict else write_launcher(folder, engine.provision())
+    alone = {"command": ("nextflow", "run", ROOT), "path": f"{launcher}:{Path(sys.executable).parent}"}
+    options = (
+        "--positive",
+        "it's --negative x",
+        "--negative",
+        "b",
+        "--seed",
+        "1",
+        "--seed=2",
+        "--max_k",
+        "5",
+    )
+    faults = run(tmp_path, "--samplesheet", cohort / "samplesheet.csv", *options, **alone).output
+    assert "--seed is given 2 times" in faults and "--negative is given" not in faults
+    assert "--max_k is a parameter of the subtype analysis" in faults
+    faults = run(
+        tmp_path, "--models", "vj", "shm", "--max_cpus", "1000000000000", "--queue", "long", **alone
+    ).output
+    assert '"shm" belongs to no option' in faults and "--max_cpus 1000000000000: give" in faults
+    assert "--queue has no effect without a -profile" in faults
 
 
 def test_results_that_are_inputs_are_not_replaced(reference, cohort, tmp_path):

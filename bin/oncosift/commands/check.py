@@ -8,9 +8,12 @@ from typing import Any
 from oncosift import runtime
 from oncosift.commands import run
 from oncosift.commands.describe import describe_cohort
-from oncosift.errors import Faults, InputError
+from oncosift.commands.run_arguments import read_arguments
+from oncosift.errors import Faults
+from oncosift.settings.base import parse_selection
 from oncosift.settings.inputs import cohort_files
-from oncosift.settings.parameters import Settings, declared, parse_settings
+from oncosift.settings.parameters import Settings, declared
+from oncosift.steps.request import run_settings, settings_by_analysis
 
 _COUNTS = {
     "repertoire": ("patients", "samples"),
@@ -23,12 +26,13 @@ def main(arguments: list[str]) -> None:
     if not arguments or {"--help", "-h"} & set(arguments):
         run.main(["--help"])
         return
-    settings = parse_settings(_parameters([word for word in arguments if word != "--json"]))
+    words = [word for word in arguments if word != "--json"]
+    settings = run_settings(read_arguments(words), words)
     runtime.prepare()
-    from oncosift.steps.check import check_gene_sets, check_references, requested
+    from oncosift.steps.check import check_gene_sets, check_references
 
-    analyses, paths = requested(settings), _local_files(settings)
-    faults = Faults()
+    paths, faults = _local_files(settings), Faults()
+    analyses = settings_by_analysis(settings, paths, faults)
     found: dict[str, Any] = {}
     lines: list[str] = []
     if "repertoire" in analyses:
@@ -36,12 +40,12 @@ def main(arguments: list[str]) -> None:
 
         with faults.collect():
             check_references(paths)
-            found["repertoire"] = check_sheet(settings, paths, faults, lines)
+            found["repertoire"] = check_sheet(analyses["repertoire"], paths, faults, lines)
     if "subtype" in analyses:
         with faults.collect():
             check_gene_sets(paths)
         with faults.collect():
-            found |= _check_cohorts(settings, paths)
+            found |= _check_cohorts(analyses["subtype"], paths)
             lines += _describe(found)
 
     if "--json" in arguments:
@@ -52,19 +56,6 @@ def main(arguments: list[str]) -> None:
     elif lines:
         print("\n".join(lines if faults else [*lines, "No faults found."]), flush=True)
     Faults(dict.fromkeys(faults)).raise_any()
-
-
-def _parameters(words: list[str]) -> dict[str, str]:
-    """Read ``--name value`` and ``--name=value`` as Nextflow does, and pass over its own options."""
-    given = {}
-    for word, following in zip(words, [*words[1:], "--"], strict=False):
-        if word.startswith("--"):
-            name, joined, value = word[2:].partition("=")
-            given[name] = value if joined else "true" if following.startswith("--") else following
-    for word, before in zip(words, ["", *words], strict=False):
-        if not word.startswith("-") and (not before.startswith("-") or "=" in before):
-            raise InputError(f'"{word}" belongs to no option. Put its name before it, such as --samplesheet.')
-    return given
 
 
 def _local_files(settings: Settings) -> dict[str, Path]:
@@ -90,11 +81,10 @@ def _check_cohorts(settings: Settings, paths: Mapping[str, Path]) -> dict[str, A
     if "expression" not in paths:
         from oncosift.inputs.clinical import read_clinical
 
-        return {
-            "clinical": read_clinical(
-                paths["clinical"], cohort_files(settings), settings.covariates
-            ).summary()
-        }
+        selections = [parse_selection(text)[0] for text in (settings.subset, settings.validation) if text]
+        named = [*settings.covariates, *settings.classes, settings.batch_column, *selections]
+        clinical = read_clinical(paths["clinical"], cohort_files(settings), list(filter(None, named)))
+        return {"clinical": clinical.summary()}
     from oncosift.steps.subtype.plan import plan
 
     return plan(settings, paths)[1]

@@ -1,6 +1,7 @@
 """``oncosift run``: ``nextflow run`` on the pipeline inside the package."""
 
 from oncosift import engine
+from oncosift.steps.request import repeated_options
 
 
 def main(arguments: list[str]) -> None:
@@ -8,4 +9,5 @@ def main(arguments: list[str]) -> None:
     if not arguments or {"--help", "-h", "-help"} & set(arguments):
         print((pipeline / "assets" / "help.txt").read_text(encoding="utf-8"), end="")
     else:
+        repeated_options(arguments).raise_any()
         engine.launch(["run", str(pipeline / "main.nf"), *arguments])

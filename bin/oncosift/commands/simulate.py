@@ -10,8 +10,12 @@ from oncosift import runtime
 from oncosift.commands.options import new_parser, settings_of
 from oncosift.errors import InputError, examples
 from oncosift.identity import checksum
+from oncosift.inputs import limits
+from oncosift.steps.request import repeated_options
 
 _RECORD = "simulated.json"
+_MOST = {"patients": limits.SAMPLES, "clones": 1_000_000, "features": limits.FEATURES}
+_STRONGEST_EFFECT = 100
 
 
 def main(arguments: list[str]) -> None:
@@ -25,13 +29,16 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("--reads", action="store_true", help="Repertoires: write FASTQ pairs, not tables.")
     parser.add_argument("--clones", type=int, help="Repertoires: the usual number of clones in a sample.")
     parser.add_argument("--features", type=int, help="Subtypes: the number of proteins, 2,058 by default.")
+    repeated_options(arguments).raise_any()
     options = parser.parse_args(arguments)
     seed, folder = settings_of(options).seed, options.folder
-    for name in ("patients", "clones", "features"):
-        if getattr(options, name) is not None and getattr(options, name) < 1:
-            parser.error(f"--{name} must be at least 1")
-    if not 0 <= options.effect < float("inf"):
-        parser.error("--effect must be 0 or more")
+    for name, most in _MOST.items():
+        if getattr(options, name) is not None and not 1 <= getattr(options, name) <= most:
+            parser.error(f"--{name} must be from 1 to {most:,}")
+    if (options.patients or 300) * (options.features or 1) > limits.MATRIX_CELLS:
+        parser.error(f"--patients times --features must be at most {limits.MATRIX_CELLS:,}")
+    if not 0 <= options.effect <= _STRONGEST_EFFECT:
+        parser.error(f"--effect must be from 0 to {_STRONGEST_EFFECT}")
     own = ("reads", "clones") if options.analysis == "repertoire" else ("features",)
     extra: dict[str, Any] = {
         name: value for name in ("reads", "clones", "features") if (value := getattr(options, name))

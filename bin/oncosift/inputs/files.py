@@ -9,7 +9,7 @@ from typing import IO, BinaryIO
 
 from xopen import xopen
 
-from oncosift.errors import InputError
+from oncosift.errors import InputError, raise_if_passing
 from oncosift.inputs import limits
 
 _CODEC = re.compile("zlib|isal|lzma|zstd")
@@ -17,16 +17,17 @@ _CODEC = re.compile("zlib|isal|lzma|zstd")
 
 @contextmanager
 def readable(name: str) -> Iterator[None]:
-    """Turn a failure to open, decompress or decode into a fault of the file."""
+    """Turn a failure to open, decompress or decode into a fault of the file, unless it is a passing one."""
     try:
         yield
     except UnicodeDecodeError:
         raise not_text(name) from None
-    except FileNotFoundError:
-        raise InputError(f"{name}: there is no such file.") from None
-    except (IsADirectoryError, PermissionError) as error:
-        raise InputError(f"{name} cannot be opened: {error.strerror}.") from None
     except Exception as error:
+        raise_if_passing(error)
+        if isinstance(error, FileNotFoundError):
+            raise InputError(f"{name}: there is no such file.") from None
+        if isinstance(error, IsADirectoryError | NotADirectoryError | PermissionError):
+            raise InputError(f"{name} cannot be opened: {error.strerror}.") from None
         # Which decompressors xopen has depends on the platform, and their errors share no base class.
         if not isinstance(error, OSError | EOFError) and not _CODEC.search(type(error).__module__):
             raise

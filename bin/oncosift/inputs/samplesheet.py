@@ -3,12 +3,13 @@
 import posixpath
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 from urllib.parse import quote, unquote, urljoin
 
 from oncosift.errors import Faults, InputError, examples
+from oncosift.inputs.file_names import shown_names
 from oncosift.inputs.selection import selected
 from oncosift.inputs.table import Row, Table, read_sheet
 from oncosift.inputs.words import key, label
@@ -64,15 +65,25 @@ class SampleSheet:
     negative: str
     notes: list[str]
 
+    def with_shown_names(self) -> "SampleSheet":
+        """The sheet with ``names`` that are fit for a report."""
+        shown = shown_names(name for row in self.rows for name in row.names)
+        rows = [replace(row, names=tuple(shown[name] for name in row.names)) for row in self.rows]
+        return replace(self, rows=rows)
+
 
 def tissue_name(text: str) -> str:
     """One spelling for a tissue: lower case, single spaces, and ``tumor``."""
     return label(text).replace("tumour", "tumor")
 
 
+def is_heading(heading: str) -> bool:
+    return any(heading == key(name) for names in _HEADINGS.values() for name in names)
+
+
 def read_samplesheet(path: Path, base: str, settings: SheetSettings, labelled: bool = True) -> SampleSheet:
     """Read a sheet whose files are relative to the folder or URI ``base``, without touching those files."""
-    table = read_sheet(path, {key(name) for names in _HEADINGS.values() for name in names}.__contains__)
+    table = read_sheet(path, is_heading)
     faults = Faults()
     needed = ("patient", "tissue", "file") if labelled else ("file",)
     columns = _columns(table, needed, settings.batch_column, faults)

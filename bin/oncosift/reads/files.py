@@ -1,19 +1,22 @@
 """Stream FASTA and FASTQ files, compressed or not, whatever their names."""
 
 import codecs
+import io
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import dnaio
 from dnaio import SequenceRecord
 from xopen import xopen
 
-from oncosift.errors import InputError
+from oncosift.errors import InputError, raise_if_passing
 
 Batch = tuple[list[SequenceRecord], list[SequenceRecord] | None]
 
+RECORD_BYTES = 20_000_000  # above the longest nanopore read with its qualities
 _MATE_SUFFIX = re.compile(r"/[12]$")
 
 
@@ -79,6 +82,27 @@ def _matching(
         yield read, mate
 
 
+class _Metered(io.RawIOBase):
+    """A stream that stops feeding the parser, which would hold a record of any size in memory."""
+
+    def __init__(self, stream: BinaryIO, name: str) -> None:
+        self._stream, self._name = stream, name
+        self.since_record = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if self.since_record > RECORD_BYTES:
+            raise InputError(
+                f"{self._name} has a record of more than {RECORD_BYTES:,} characters, which is the most "
+                "that oncosift reads. Give reads or genes, not a genome, and check the file's line breaks."
+            )
+        count: int = self._stream.readinto(buffer)  # type: ignore[attr-defined]
+        self.since_record += count
+        return count
+
+
 def _records(path: Path) -> Iterator[SequenceRecord]:
     try:
         # A file opened by descriptor has no name, so the libraries go by its content.
@@ -89,13 +113,19 @@ def _records(path: Path) -> Iterator[SequenceRecord]:
         ):
             start = stream.peek(16)[:16]  # type: ignore[attr-defined]
             stream.read(len(start) - len(start.removeprefix(codecs.BOM_UTF8).lstrip()))
-            yield from dnaio.open(stream)
+            metered = _Metered(stream, path.name)
+            for record in dnaio.open(io.BufferedReader(metered)):
+                metered.since_record = 0
+                yield record
+    except InputError:
+        raise
     except (dnaio.FileFormatError, dnaio.UnknownFileFormat, ValueError) as error:
         cause = " ".join(str(error).split())[:200]
         raise InputError(
             f"{path.name}: this is not a whole FASTA or FASTQ file ({cause}). Copy or export it again."
         ) from error
     except Exception as error:  # Each decompressor that xopen may pick has an error class of its own.
+        raise_if_passing(error)
         raise InputError(
             f"{path.name}: the file is truncated, damaged or unreadable ({error}). Copy or download it again."
         ) from error

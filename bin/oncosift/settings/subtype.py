@@ -35,7 +35,7 @@ class Embeddings(Group):
         "More embeddings, as `pca:44,autoencoder:500-50-500`, or `none`. By default, the other three.",
         paper=("pca:44", "umap:90"),
     )
-    autoencoder_seeds: int = param(10, "Autoencoders whose consensus is pooled.", paper=1, ge=1, le=1000)
+    autoencoder_seeds: int = param(10, "Autoencoders whose consensus is pooled.", paper=1, ge=1, le=5000)
 
 
 class Training(Group):

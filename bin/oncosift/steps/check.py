@@ -1,6 +1,7 @@
 """CHECK: turn parameters and sheets into a plan, or into every fault that they have."""
 
 import json
+import re
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,18 +9,23 @@ from typing import Any
 
 from oncosift import runtime
 from oncosift.errors import Faults, InputError
-from oncosift.settings.base import Group
-from oncosift.settings.parameters import RepertoireSettings, Settings, SubtypeSettings, parse_settings
+from oncosift.inputs.file_names import bare_name, without_folders
+from oncosift.settings.parameters import Settings, declared
 from oncosift.steps.manifest import ReportJob
+from oncosift.steps.request import ANALYSES, run_settings, settings_by_analysis
 from oncosift.steps.spec import library_versions, task_spec
 from oncosift.steps.task import staged_inputs
+
+# A word of ``workflow.commandLine``, where a quotation mark within a quoted word has a backslash before it.
+_WORD = re.compile(r"'(?:\\'|[^'])*'(?!\S)|\S+")
 
 
 def main() -> None:
     runtime.prepare()
     request = json.load(sys.stdin)
+    words = [word.strip("'") for word in _WORD.findall(request.get("command") or "")]
     try:
-        plan = make_plan(parse_settings(request["parameters"]), request["sheet_folder"], staged_inputs())
+        plan = make_plan(run_settings(request["parameters"], words), request["sheet_folder"], staged_inputs())
     except InputError as error:
         plan = {"faults": error.faults, "analyses": [], "sheet_files": []}
     Path("plan.json").write_text(json.dumps(plan, indent=1), encoding="utf-8")
@@ -27,46 +33,39 @@ def main() -> None:
 
 def make_plan(settings: Settings, sheet_folder: str, paths: Mapping[str, Path]) -> dict[str, Any]:
     """Each analysis's tasks with their specs, the files that the sheet names, and the faults found."""
-    analyses = requested(settings)
     faults = Faults()
-    plan: dict[str, Any] = {"faults": faults, "analyses": analyses, "sheet_files": []}
+    # Tasks get their files staged, so no job, and hence no result, needs to know where they came from.
+    names = {name: bare_name(value) for name in declared("file") if (value := getattr(settings, name))}
+    analyses = settings_by_analysis(settings.model_copy(update=names), paths, faults)
+    plan: dict[str, Any] = {"analyses": list(analyses), "sheet_files": []}
     if "repertoire" in analyses:
         from oncosift.inputs.samplesheet import read_samplesheet
         from oncosift.steps.repertoire import files
         from oncosift.steps.repertoire import plan as repertoire
         from oncosift.steps.repertoire.evaluate_job import EvaluateJob
 
+        settings = analyses["repertoire"]
         with faults.collect():
             check_references(paths)
         with faults.collect():
-            sheet = read_samplesheet(paths["samplesheet"], sheet_folder, settings)
+            sheet = read_samplesheet(paths["samplesheet"], sheet_folder, settings).with_shown_names()
             plan["sheet_files"] = files.named_files(sheet, paths["samplesheet"].name)
             tasks = files.file_tasks(sheet, settings)
             plan["repertoire"] = repertoire.plan(settings, sheet, [task["key"] for task in tasks]) | {
                 "files": tasks,
                 "evaluate": task_spec("repertoire.evaluate", EvaluateJob, settings),
-                "report": _report_spec("repertoire", RepertoireSettings, settings),
+                "report": _report_spec("repertoire", settings),
             }
     if "subtype" in analyses:
         from oncosift.steps.subtype import plan as subtype
 
+        settings = analyses["subtype"]
         with faults.collect():
             check_gene_sets(paths)
         with faults.collect():
-            report = _report_spec("subtype", SubtypeSettings, settings)
+            report = _report_spec("subtype", settings)
             plan["subtype"] = subtype.plan(settings, paths)[0] | {"report": report}
-    return plan
-
-
-def requested(settings: Settings) -> list[str]:
-    """The analyses that have an input."""
-    inputs = {"repertoire": settings.samplesheet, "subtype": settings.expression or settings.clinical}
-    if not any(inputs.values()):
-        raise InputError(
-            "There is nothing to analyse. Give --samplesheet for repertoires, --expression and --clinical "
-            "for subtypes, or -profile test for a demonstration."
-        )
-    return [analysis for analysis, given in inputs.items() if given]
+    return plan | {"faults": list(dict.fromkeys(faults))}
 
 
 def check_references(paths: Mapping[str, Path]) -> None:
@@ -83,7 +82,9 @@ def check_gene_sets(paths: Mapping[str, Path]) -> None:
         read_gene_sets(paths["gene_sets"])
 
 
-def _report_spec(analysis: str, group: type[Group], settings: Settings) -> str:
-    parameters = settings.model_dump(mode="json", include=set(group.model_fields))
+def _report_spec(analysis: str, settings: Settings) -> str:
+    parameters = settings.model_dump(mode="json", include=set(ANALYSES[analysis].model_fields))
+    if "mixcr_args" in parameters:
+        parameters["mixcr_args"] = without_folders(settings.mixcr_args)
     versions = library_versions()
     return task_spec(f"{analysis}.report", ReportJob, settings, parameters=parameters, versions=versions)
