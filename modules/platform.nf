@@ -22,7 +22,7 @@ def profileFaults(given) {
     def images = ['docker', 'podman', 'singularity', 'apptainer', 'awsbatch', 'googlebatch']
     def readers = [container: images, queue: ['slurm', 'awsbatch'], gpu_queue: ['slurm', 'awsbatch'], account: ['slurm']]
     def own = ['nextflow.config', 'conf'].collect { name -> projectDir.resolve(name).toRealPath() }
-    if (workflow.configFiles.any { path -> !own.any { place -> path.toRealPath().startsWith(place) } }) {
+    if (workflow.configFiles.any { path -> path.scheme != 'file' || !path.exists() || !own.any { place -> path.toRealPath().startsWith(place) } }) {
         return []
     }
     return readers
