@@ -42,7 +42,7 @@ def study(sheet, tmp_path_factory):
 
 def finished(study, folder):
     cohort, folds = study.read()
-    finish_model(study.final, tissue_means(folds, cohort.primary), folder, Annotation())
+    finish_model(study.final, tissue_means(folds, cohort.primary), folder, Annotation(), beat_chance=True)
     return folder
 
 

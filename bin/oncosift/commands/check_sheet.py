@@ -84,5 +84,5 @@ def _models(settings: Settings, offers: list[Offer]) -> dict[str, Any]:
         raise InputError(
             f"Too few patients: {count} have two usable samples, and {FEWEST_PATIENTS} are needed."
         )
-    selection = select_models(settings.models, paired)
+    selection = select_models(settings, paired)
     return {"models": list(selection.models), "skipped": selection.skipped}

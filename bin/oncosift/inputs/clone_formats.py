@@ -58,10 +58,9 @@ def _adapt_mixcr(fields: Fields) -> Fields:
         pairs = zip(
             *(fields[name].filter(is_long).to_pylist() for name in ("v_alignment", "points")), strict=True
         )
-        counts = np.full((fields.rows, 3), np.nan)
-        counts[is_long] = np.reshape([mutations.from_mixcr(*pair) for pair in pairs], (-1, 3))
-        for name, values in zip(("mut_fr", "mut_cdr", "mut_total"), counts.T, strict=True):
-            fields[name] = pa.array(values, from_pandas=True)
+        found = pa.Table.from_pylist([mutations.from_mixcr(*pair) for pair in pairs], mutations.MIXCR_FIELDS)
+        places = pa.array(np.cumsum(is_long) - 1, mask=~is_long)
+        fields |= {name: found[name].combine_chunks().take(places) for name in found.column_names}
     broken = [
         matches(fields[f"{name}_aa"], r"^[A-Z]*[*_]") for name in ("fwr1", "cdr1", "fwr2", "cdr2", "fwr3")
     ]
@@ -126,6 +125,7 @@ CHANGEO = CloneFormat(
         "v_call": "V_CALL V_CALL_GENOTYPED",
         "sequence": "SEQUENCE_INPUT SEQUENCE_VDJ SEQUENCE",
         "sequence_alignment": "SEQUENCE_IMGT",
+        "v_germline_start": "V_GERM_START_VDJ",
         "germline_alignment": "GERMLINE_IMGT GERMLINE_IMGT_D_MASK GERMLINE_IMGT_V_REGION",
         "c_call": "C_CALL ISOTYPE CREGION PRCONS",
         "productive": "FUNCTIONAL",
@@ -147,6 +147,7 @@ AIRR = CloneFormat(
     | _SHAZAM
     | _same("sequence sequence_alignment productive stop_codon vj_in_frame is_cell high_confidence")
     | _same("cdr1 cdr2 cdr3 cdr1_aa cdr2_aa cdr3_aa clone_id mut_fr mut_cdr count_unit")
+    | _same("mut_sites v_covered v_germline_start v_sequence_start v_sequence_end")
     | _same("light_v_gene light_j_gene light_junction_aa light_sequence")
     | {
         "v_call": "v_call v_call_genotyped",

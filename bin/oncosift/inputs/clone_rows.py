@@ -15,8 +15,10 @@ from oncosift.inputs.junctions import bases, with_junctions
 from oncosift.inputs.receptor_table import LIGHT, MUTATIONS, SCHEMA
 from oncosift.inputs.translation import translate
 from oncosift.inputs.words import NO
+from oncosift.reads.sites import PATTERN, WHOLE_V
 
 PARTNERS = {"IGH": ["IGK", "IGL"], "TRB": ["TRA"], "TRD": ["TRG"]}
+_V_IN_CDR3 = 6  # The usual bases of V past the conserved cysteine.
 _FALSE = NO | {"out", "stop", "non-productive", "nonproductive", "unproductive"}
 
 
@@ -82,16 +84,40 @@ def receptors(fields: Fields) -> pa.Table:
 
     cdrs = {name: bases(fields[name]) for name in ("cdr1", "cdr2")}
     counts = _given_mutations(fields)
-    if "germline_alignment" in fields and not present(fields["mut_fr"]).any():
+    out["mut_sites"] = only(fields["mut_sites"], matches(fields["mut_sites"], PATTERN))
+    covered = _given_coverage(fields)
+    is_counted = present(fields["mut_fr"]).any()
+    if "germline_alignment" in fields and not (is_counted and present(out["mut_sites"]).any()):
         germline = pc.ascii_upper(fields["germline_alignment"])
         derived = mutations.from_alignments(aligned, germline, cdrs["cdr1"], cdrs["cdr2"], fields["junction"])
-        counts = {name: np.where(np.isnan(own), derived[name], own) for name, own in counts.items()}
-        cdrs = {name: pc.coalesce(own, bases(derived[name])) for name, own in cdrs.items()}
+        # Sites that do not say which are in CDRs cannot stand in for counts that do.
+        out["mut_sites"] = only(
+            derived["mut_sites"], np.isnan(counts["mut_fr"]) | ~np.isnan(derived["mut_fr"])
+        )
+        covered = np.where(np.isnan(derived["v_covered"]), covered, derived["v_covered"])
+        if not is_counted:
+            counts = {name: np.where(np.isnan(own), derived[name], own) for name, own in counts.items()}
+            cdrs = {name: pc.coalesce(own, bases(derived[name])) for name, own in cdrs.items()}
     for name, dna in cdrs.items():
         protein = pc.coalesce(bases(fields[f"{name}_aa"]), translate(dna))
         out[f"{name}_aa"] = only(protein, matches(protein, "^[AC-IK-NP-TVWY]+$"))
     out |= {name: pa.array(values, from_pandas=True) for name, values in counts.items()}
+    out["v_covered"] = pa.array(covered, from_pandas=True)
     return pa.table([out[name] for name in SCHEMA.names], schema=SCHEMA)
+
+
+def _given_coverage(fields: Fields) -> np.ndarray:
+    """The bases of V that each row says it covers, or about as many from the V alignment's coordinates."""
+
+    def position(name: str) -> np.ndarray:
+        cells = only(fields[name], matches(fields[name], r"^\d{1,6}(\.0)?$"))
+        return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+
+    covered = fields["v_covered"].cast(pa.float64()).to_numpy(zero_copy_only=False)
+    aligned = position("v_sequence_end") - position("v_sequence_start") + 1 - _V_IN_CDR3
+    for estimate in (aligned, WHOLE_V + 1 - position("v_germline_start")):
+        covered = np.where(np.isnan(covered), np.maximum(estimate, 0), covered)
+    return covered
 
 
 def _given_mutations(fields: Fields) -> dict[str, np.ndarray]:

@@ -109,7 +109,7 @@ def _read_fields(
 
 def _field(table: Table, block: Block, role: str, column: int) -> pa.Array:
     cells = block.columns[column]
-    if role.startswith(("mut_", "mu_count")):
+    if role.startswith(("mut_", "mu_count", "v_covered")) and role != "mut_sites":
         return pa.array(_amounts(table, block, column), from_pandas=True)
     return only(cells, ~mask(pc.equal(cells, "") if role in _IDS else pc.is_in(cells, _GAPS)))
 

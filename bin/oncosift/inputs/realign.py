@@ -66,6 +66,9 @@ def _filled(part: pa.Table, rows: np.ndarray, found: pa.Table) -> pa.Table:
         protein = found[name].cast(pa.string()).take(places)
         new[name] = only(protein, matches(protein, "^[AC-IK-NP-TVWY]+$"))
     new["mut_total"] = pc.add(new["mut_fr"], new["mut_cdr"])
+    for name in ("mut_sites", "v_covered"):
+        values = only(found[name].cast(SCHEMA.field(name).type).take(places), present(counts["mut_cdr"]))
+        part = part.set_column(SCHEMA.get_field_index(name), name, pc.coalesce(values, part[name]))
     for name, values in new.items():
         part = part.set_column(SCHEMA.get_field_index(name), name, pc.coalesce(part[name], values))
     return part

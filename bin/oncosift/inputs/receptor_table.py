@@ -14,13 +14,15 @@ from oncosift.inputs.cells import lengths, map_distinct, mask
 from oncosift.reads.ids import unique_ids
 
 MUTATIONS = ["mut_fr", "mut_cdr", "mut_total"]
+NUMBERS = [*MUTATIONS, "v_covered"]
 LIGHT = ["light_v_gene", "light_j_gene", "light_junction_aa", "light_sequence"]
 COLUMNS = [
     *("sequence_id", "sequence", "v_call", "j_call", "v_gene", "j_gene", "isotype"),
     *("junction", "junction_aa", "cdr1_aa", "cdr2_aa", *MUTATIONS, "duplicate_count", "clone_id", *LIGHT),
+    *("mut_sites", "v_covered"),
 ]
 TEXT = pd.StringDtype("pyarrow")
-DTYPES = dict.fromkeys(COLUMNS, TEXT) | dict.fromkeys(MUTATIONS, "float64") | {"duplicate_count": "int64"}
+DTYPES = dict.fromkeys(COLUMNS, TEXT) | dict.fromkeys(NUMBERS, "float64") | {"duplicate_count": "int64"}
 SCHEMA = pa.schema((name, pa.string() if kind is TEXT else kind) for name, kind in DTYPES.items())
 
 _IDENTITY = [
@@ -34,7 +36,7 @@ _IDENTITY = [
     "cdr2_aa",
     *MUTATIONS,
 ]
-_TIES = [*LIGHT, "clone_id", "sequence_id", "v_call", "j_call"]
+_TIES = [*LIGHT, "clone_id", "sequence_id", "v_call", "j_call", "mut_sites", "v_covered"]
 _PARTS = 32
 _PART_IN_MEMORY = 4_000_000
 _AIRR_REQUIRED = (
@@ -125,6 +127,6 @@ def to_airr(table: pd.DataFrame) -> pd.DataFrame:
         if gene in airr:
             airr[call] = airr[call].astype(TEXT).fillna(airr[gene].astype(TEXT))
     whole = {
-        name: airr[name].round().astype("Int64") for name in (*MUTATIONS, "duplicate_count") if name in airr
+        name: airr[name].round().astype("Int64") for name in (*NUMBERS, "duplicate_count") if name in airr
     }
     return airr.assign(productive="T", rev_comp="F", locus=airr["j_call"].astype(TEXT).str[:3], **whole)

@@ -16,7 +16,7 @@ from oncosift.inputs.clone_rows import name_genes, productive
 from oncosift.inputs.clone_table import Account, collect, read_clone_table
 from oncosift.inputs.files import first_bytes
 from oncosift.inputs.realign import realign
-from oncosift.inputs.receptor_table import MUTATIONS, pool, sum_repeats, to_airr, to_frame
+from oncosift.inputs.receptor_table import NUMBERS, pool, sum_repeats, to_airr, to_frame
 
 _FIRST_MATE = re.compile(
     r"(?<=[._-]R)1(?=(_001)?\.)|(?<=_)1(?=\.f(ast)?q)"
@@ -129,8 +129,8 @@ def _fields(annotated: pd.DataFrame) -> Fields:
     names = [name for name in AIRR.fields if name in annotated and not name.endswith("_alignment")]
     columns = pa.Table.from_pandas(annotated[names], preserve_index=False)
     for name in names:
-        cells = columns[name].combine_chunks().cast(pa.float64() if name in MUTATIONS else pa.string())
-        fields[name] = cells if name in MUTATIONS else only(cells, lengths(cells) > 0)
+        cells = columns[name].combine_chunks().cast(pa.float64() if name in NUMBERS else pa.string())
+        fields[name] = cells if name in NUMBERS else only(cells, lengths(cells) > 0)
     return fields
 
 

@@ -10,6 +10,7 @@ from oncosift.reads.mutations import Comparison, compare
 from oncosift.reads.packed import Alignments, Reads, gather, text
 from oncosift.reads.protein import translate
 from oncosift.reads.reference import Reference, Segment
+from oncosift.reads.sites import write_sites
 
 _TEXT = pa.large_string()
 
@@ -24,6 +25,8 @@ def airr_rows(found: Alignments, reference: Reference) -> dict[str, pa.Array]:
     cigars = {f"{name}_cigar": _cigars(hits, name, np.diff(compared.offsets)) for name in "vdj"}
     gapless = {"sequence_alignment": sequence, "germline_alignment": germline, **cigars}
     has_cdr = (compared.bounds[:, [1, 3]] >= 0) & (compared.bounds[:, [2, 4]] >= 0)
+    rows, distances = np.nonzero(compared.sites)
+    sites = write_sites(rows, distances, compared.sites[rows, distances] > 1, len(hits))
     return {
         "sequence": sequence,
         "rev_comp": pa.array(hits["reversed"] == 1),
@@ -38,6 +41,8 @@ def airr_rows(found: Alignments, reference: Reference) -> dict[str, pa.Array]:
         "v_identity": pa.array(compared.identity),
         "mut_fr": pa.array(compared.substitutions[:, 0]),
         "mut_cdr": pa.array(compared.substitutions[:, 1], mask=~has_cdr.any(axis=1)),
+        "mut_sites": sites.cast(_TEXT),
+        "v_covered": pa.array(compared.covered),
     }
 
 

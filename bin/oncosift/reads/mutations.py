@@ -18,6 +18,7 @@ from oncosift.reads.reference import Reference, Segment
 
 UNSEEN, SAME = 0, 1  # Any other entry of ``Comparison.columns`` is 2 + the base that replaced the germline's.
 _PLAUSIBLE = 8 << QUALITY_SHIFT  # Phred 16.
+_DOUBTFUL = 2  # Added to a site until its mismatch is known to count.
 _MUTATED = 0.04  # Above this rate, a mismatch of Phred 16 to 19 is more often a mutation than an error.
 
 
@@ -31,6 +32,8 @@ class Comparison(NamedTuple):
     bounds: np.ndarray  # [sequence, start of FR1 ... CDR3] in the sequence, or -1.
     substitutions: np.ndarray  # [sequence, framework or CDR]
     identity: np.ndarray  # Of V, as a fraction.
+    sites: np.ndarray  # [sequence, distance from the end of FR3]: 1 + in a CDR, where one was counted.
+    covered: np.ndarray  # Bases of V that were compared, from any primer to the end of FR3.
 
 
 def sequence_ends(hits: np.ndarray) -> np.ndarray:
@@ -49,6 +52,8 @@ def compare(found: Alignments, reference: Reference) -> Comparison:
         bounds=np.full((count, 6), -1),
         substitutions=np.zeros((count, 2), np.int64),
         identity=np.empty(count),
+        sites=np.zeros((count, reference.v.anchor + 4), np.uint8),
+        covered=np.empty(count, np.int64),
     )
     _compare(found, reference.v, reference.d, reference.j, reference.v_bounds, out)
     return out
@@ -89,7 +94,7 @@ def _compare_v(
     row: int,
     out: Comparison,
 ) -> None:
-    columns, counts = out.columns[row], out.substitutions[row]
+    columns, counts, sites = out.columns[row], out.substitutions[row], out.sites[row]
     at, position, length = 0, np.int64(hit.v_germline_start), hit.v_end - hit.v_start
     known = same = doubtful_fr = doubtful_cdr = 0
     for gap in range(hit.gaps + 1):
@@ -114,12 +119,19 @@ def _compare_v(
                 columns[place] = SAME if matches else 2 + (base & CODE_BITS)
             if not matches:
                 in_cdr = int(bounds[1] <= place < bounds[2] or bounds[3] <= place < bounds[4])
+                sites[bounds[5] - place] = 1 + in_cdr + _DOUBTFUL * (base < TRUSTED)
                 if base >= TRUSTED:
                     counts[in_cdr] += 1
                 else:
                     doubtful_fr, doubtful_cdr = doubtful_fr + 1 - in_cdr, doubtful_cdr + in_cdr
         at, position, known = at + run + max(size, 0), position + run - min(size, 0), known + abs(size)
-    if counts[0] + counts[1] > _MUTATED * length:
+    is_mutated = counts[0] + counts[1] > _MUTATED * length
+    if is_mutated:
         counts[0] += doubtful_fr
         counts[1] += doubtful_cdr
+    if doubtful_fr + doubtful_cdr:
+        for distance in range(len(sites)):
+            if sites[distance] > _DOUBTFUL:
+                sites[distance] = sites[distance] - _DOUBTFUL if is_mutated else 0
+    out.covered[row] = max(bounds[5] - hit.v_germline_start - hit.primer, 0)
     out.identity[row] = same / known

@@ -9,8 +9,9 @@ import pandas as pd
 
 from oncosift.identity import derive_seed
 from oncosift.repertoire.columns import filled_columns
-from oncosift.repertoire.depth import clonal_entropy, downsample
-from oncosift.repertoire.families import clonal_families
+from oncosift.repertoire.coverage import measure
+from oncosift.repertoire.depth import clonal_entropy, downsample, has_counts
+from oncosift.repertoire.families import clonal_families, clone_basis
 from oncosift.repertoire.results import NEGATIVE, OTHER, POSITIVE, Patient
 from oncosift.settings.repertoire import Clones
 
@@ -42,15 +43,18 @@ def build_patient(patient: str, samples: Sequence[Sample], settings: Clones, see
 
     described = [
         _describe(sample, clones[origin == index], settings.min_clones)
+        | {"clone_basis": clone_basis(columns)}
         for index, sample in enumerate(samples)
     ]
     usable = [index for index, sample in enumerate(described) if sample["excluded"] is None]
     pair = [index for index in usable if samples[index].label != OTHER]
     equalised = counts.copy()
     if settings.equalise_depth and pair:
-        depth = min(described[index]["reads"] for index in pair)
+        if not all(described[index]["has_counts"] for index in pair):
+            equalised[:] = 1  # All that the samples have in common is their distinct sequences.
+        depth = min(equalised[origin == index].sum() for index in pair)
         for index in usable:
-            equalised[origin == index] = downsample(counts[origin == index], depth, seed)
+            equalised[origin == index] = downsample(equalised[origin == index], depth, seed)
 
     # A deeper sample has more of the intermediates that link a clone, so what was drawn is linked afresh.
     drawn = np.isin(origin, usable) & (equalised > 0)
@@ -94,12 +98,14 @@ def _describe(sample: Sample, clones: np.ndarray, min_clones: int) -> dict[str, 
     counts = sample.table["duplicate_count"].to_numpy()
     sizes = np.bincount(clones, counts)
     found = np.count_nonzero(sizes)
+    coverage, uncovered = measure(sample.table)
     too_few = f"too few clones to judge: {found}, and --min_clones is {min_clones}"
     return {
         "tissue": sample.tissue,
         "label": sample.label,
         "format": sample.format,
         "count_unit": sample.count_unit,
+        "has_counts": has_counts(counts, sample.count_unit),
         "batch": sample.batch,
         "reads": counts.sum(),
         "sequences": len(counts),
@@ -109,7 +115,8 @@ def _describe(sample: Sample, clones: np.ndarray, min_clones: int) -> dict[str, 
         "clonal_entropy": np.nan,
         "smallest_clone": np.nan,
         "excluded": sample.excluded or (too_few if found < min_clones else None),
-        "columns": " ".join(sorted(filled_columns(sample.table))),
+        "columns": " ".join(sorted(filled_columns(sample.table) - uncovered)),
+        **coverage,
     }
 
 

@@ -1,6 +1,7 @@
 """All patients together: who can be trained on, with which columns, rows and models."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,9 @@ import pandas as pd
 
 from oncosift.errors import Faults, InputError, examples
 from oncosift.identity import derive_seed
-from oncosift.repertoire.columns import Offer, model_inputs
+from oncosift.repertoire.columns import MUTATIONS, Offer, model_inputs
+from oncosift.repertoire.coverage import Span, common_span
+from oncosift.repertoire.file_names import without_folders
 from oncosift.repertoire.groups import FEWEST_PATIENTS
 from oncosift.repertoire.jobs import CohortJob
 from oncosift.repertoire.results import NEGATIVE, OTHER, POSITIVE, Cohort, Patient
@@ -26,19 +29,23 @@ def build_cohort(patients: Callable[[], Iterable[Patient]], job: CohortJob) -> t
 
     ``patients`` is called twice and yields them in a fixed order, so only one is in memory at a time.
     """
-    samples, files, junctions = _survey(patients())
+    samples, files, junctions, genes = _survey(patients())
     Faults(fault for file in files for fault in file.get("faults", ())).raise_any()
     _require_patients(samples, _paired(samples), job)
     sharing = compare_samples(junctions, job, job.locus)
     usable = samples["excluded"].isna()
     samples = samples.join(sharing.fractions.set_axis(samples.index[usable]))
     compared = samples[usable & samples["patient"].isin(_paired(samples)) & (samples["label"] != OTHER)]
-    selection = select_models(job.models, [_offer(sample) for sample in compared.to_dict("records")])
+    span, incomparable = common_span(compared, genes, job.locus)
+    selection = select_models(job, [_offer(sample) for sample in compared.to_dict("records")], incomparable)
+    if not set(MUTATIONS) & set(selection.columns):
+        span = Span(genes=span.genes)
+    files = without_folders(files)
 
     records, parts = [], []
     for patient in patients():
         own = samples[samples["patient"] == patient.patient].to_dict("records")
-        part = _settle(patient, own, sharing, selection, job)
+        part = _settle(patient, own, sharing, selection, span, job)
         records += own
         parts += [part] if part else []
     samples = (
@@ -67,19 +74,23 @@ def build_cohort(patients: Callable[[], Iterable[Patient]], job: CohortJob) -> t
         columns=selection.columns,
         files=sorted(files, key=lambda file: (file["patient"], file["tissue"], file["name"])),
         checksums=dict(sorted(item for file in files for item in file["checksums"].items())),
+        span=asdict(span),
     )
     tables = zip(*(vars(part).values() for part in parts), strict=True)
     return cohort, Training(*(pd.concat(table, ignore_index=True) for table in tables))
 
 
-def _survey(patients: Iterable[Patient]) -> tuple[pd.DataFrame, list[dict[str, Any]], list[Junctions]]:
-    samples, files, junctions = [], [], []
+def _survey(
+    patients: Iterable[Patient],
+) -> tuple[pd.DataFrame, list[dict[str, Any]], list[Junctions], list[str]]:
+    samples, files, junctions, genes = [], [], [], set()
     for patient in patients:
         samples += patient.samples.to_dict("records")
         files += patient.files
+        genes.update(patient.sequences["v_gene"].dropna().unique())
         slim = patient.sequences[["tissue", "junction", "junction_aa", "duplicate_count"]]
         junctions += [Junctions.of(patient.patient, *sample) for sample in slim.groupby("tissue", sort=False)]
-    return pd.DataFrame(samples), files, junctions
+    return pd.DataFrame(samples), files, junctions, sorted(genes)
 
 
 def _offer(sample: Mapping[str, Any]) -> Offer:
@@ -93,11 +104,17 @@ def _paired(samples: pd.DataFrame) -> list[str]:
 
 
 def _settle(
-    patient: Patient, samples: list[dict[str, Any]], sharing: Sharing, selection: Selection, job: CohortJob
+    patient: Patient,
+    samples: list[dict[str, Any]],
+    sharing: Sharing,
+    selection: Selection,
+    span: Span,
+    job: CohortJob,
 ) -> Training | None:
     """Complete the records of a patient's samples, and return the patient's training data if any."""
     dropped = sharing.dropped.get(patient.patient, np.empty(0, np.uint64))
     slim = patient.sequences.drop(columns=["sequence_id", "sequence", "light_sequence"])
+    slim = span.apply_to_patient(slim, samples)
     marked = mark_training(slim, dropped, selection.columns, True, job.balance_tissues)
     kept = {}
     for sample in samples:
@@ -108,6 +125,8 @@ def _settle(
         sample["training_sequences"] = rows["training"].sum()
         if pd.isna(sample["excluded"]):
             sample["excluded"] = _unfit(sample, rows["clone"].nunique(), selection.columns, job.min_clones)
+        if sample["excluded"] is None and span.for_sample(sample) is None:
+            sample["excluded"] = span.mismatch(sample)
 
     pair = [sample for sample in samples if sample["label"] != OTHER and sample["excluded"] is None]
     reason = _why_not_trained(pair, job)
@@ -173,6 +192,10 @@ def _warnings(samples: pd.DataFrame, sharing: Sharing) -> Iterator[str]:
     yield from sharing.warnings[:_MOST_WARNINGS]
     if len(sharing.warnings) > _MOST_WARNINGS:
         yield f"{len(sharing.warnings) - _MOST_WARNINGS} more pairs of samples overlap suspiciously."
+    unchecked = samples[samples["excluded"].isna() & samples["shared_aa_fraction"].isna()]
+    if len(unchecked):
+        names = examples(unchecked["patient"] + " " + unchecked["tissue"])
+        yield f"Without junctions, {names} could not be checked for swaps or contamination."
     for sample in samples[samples["dominated"]].itertuples():
         yield (
             f"One dominant clone holds {sample.top_clone_fraction:.0%} of the {sample.count_unit} of "

@@ -4,6 +4,17 @@ import numpy as np
 
 from oncosift.identity import derive_seed
 
+_ALL_ONCE = (
+    0.99  # With this share of its sequences seen once, a file lists sequences and does not count them.
+)
+
+
+def has_counts(counts: np.ndarray, unit: str) -> bool:
+    """Whether the counts say how often each sequence was seen. Only then does downsampling undo depth."""
+    if "sequences" in unit or not len(counts):
+        return False
+    return unit == "cells" or bool((counts == 1).mean() < _ALL_ONCE)
+
 
 def downsample(counts: np.ndarray, depth: int, seed: int) -> np.ndarray:
     """Draw ``depth`` reads without replacement, or keep all if there are no more than that."""

@@ -9,13 +9,18 @@ from oncosift.repertoire.residues import letters
 _BASES = ("junction", "clone_id", "junction_aa")
 
 
+def clone_basis(columns: frozenset[str]) -> str | None:
+    """The column by which clones are linked."""
+    return next((name for name in _BASES if name in columns), None)
+
+
 def clonal_families(rows: pd.DataFrame, mismatches: int, columns: frozenset[str]) -> np.ndarray:
     """Number the clones of one patient from 0, in order of their first rows.
 
     The basis is the first that ``columns`` has of the nucleotide junction, a supplied ``clone_id`` and the
     amino-acid junction (with a third of the mismatches). A row without it is a clone of its own.
     """
-    basis = next((name for name in _BASES if name in columns), None)
+    basis = clone_basis(columns)
     if basis is None or rows.empty:
         return np.arange(len(rows))
     genes = np.zeros(len(rows), np.int64)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from oncosift.identity import derive_seed
 from oncosift.repertoire.columns import model_inputs
+from oncosift.repertoire.coverage import Span
 from oncosift.repertoire.fitted import Fitted
 from oncosift.repertoire.isotypes import isotype_shares
 from oncosift.repertoire.jobs import FoldJob
@@ -33,6 +34,7 @@ def fit_fold(cohort: Cohort, training: Training, tuned: Fitted, job: FoldJob) ->
         "positive": cohort.positive,
         "negative": cohort.negative,
         "columns": cohort.columns,
+        "span": cohort.span,
         "isotypes": isotype_shares(data.rows),
         "patients": len(data.patients),
         "depth": int(data.samples["depth"].median()) if job.equalise_depth else None,
@@ -63,8 +65,9 @@ def _score(
     samples = cohort.samples[
         (cohort.samples["patient"] == patient.patient) & cohort.samples["excluded"].isna()
     ]
+    usable = patient.sequences[patient.sequences["tissue"].isin(list(samples["tissue"]))]
     sequences = mark_training(
-        patient.sequences[patient.sequences["tissue"].isin(list(samples["tissue"]))].reset_index(drop=True),
+        Span(**cohort.span).apply_to_patient(usable.reset_index(drop=True), samples.to_dict("records")),
         cohort.dropped["key"].to_numpy()[(cohort.dropped["patient"] == patient.patient).to_numpy(bool)],
         cohort.columns,
         bool(samples["training_clones"].any()),

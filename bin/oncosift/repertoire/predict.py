@@ -11,14 +11,16 @@ import pandas as pd
 
 from oncosift import runtime
 from oncosift.errors import Faults, InputError, examples
-from oncosift.inputs.receptors import pair_mates, pool, read_receptors
+from oncosift.inputs.receptors import is_reads, pair_mates, pool, read_receptors
 from oncosift.inputs.samplesheet import read_samplesheet
-from oncosift.repertoire.columns import filled_columns, model_inputs
+from oncosift.repertoire.columns import MUTATIONS, filled_columns, model_inputs
+from oncosift.repertoire.coverage import Span, measure
 from oncosift.repertoire.depth import clonal_entropy, downsample
 from oncosift.repertoire.families import clonal_families
 from oncosift.repertoire.fitted import Fitted
 from oncosift.repertoire.isotypes import draw_isotypes
 from oncosift.repertoire.models.base import probability
+from oncosift.repertoire.saved import open_model
 from oncosift.repertoire.training import profile
 from oncosift.stats.auc import sample_auc
 
@@ -43,7 +45,7 @@ def predict(folder: Path, files: Sequence[Path], samplesheet: Path | None) -> tu
     The columns are sample, score, call, the score's 95% interval over the sample's clones, and its
     percentile among the held-out scores of each tissue.
     """
-    fitted = Fitted.load(folder)
+    fitted = open_model(folder)
     facts = fitted.facts
     names = [file.name for file in files]
     biopsies = [
@@ -58,7 +60,7 @@ def predict(folder: Path, files: Sequence[Path], samplesheet: Path | None) -> tu
             path.write_text(facts["references"][name], encoding="utf-8")
         for biopsy in biopsies:
             with faults.collect():
-                records.append(_score(fitted, biopsy, _read(biopsy, facts["locus"], references)))
+                records.append(_score(fitted, biopsy, _read(biopsy, facts, references)))
     faults.raise_any()
     table = pd.DataFrame(records)
     unused = [name for name in ("patient", "tissue") if (table[name] == "").all()]
@@ -83,10 +85,15 @@ def _listed(sheet: Path) -> list[_Biopsy]:
     return list(biopsies.values())
 
 
-def _read(biopsy: _Biopsy, locus: str, references: Mapping[str, Path]) -> pd.DataFrame:
+def _read(biopsy: _Biopsy, facts: Mapping[str, Any], references: Mapping[str, Path]) -> pd.DataFrame:
+    if facts["annotator"] == "mixcr" and any(is_reads(files[0]) for files in biopsy.lanes):
+        raise InputError(
+            f"{biopsy.name} holds raw reads, and the model learnt from MiXCR's annotation, which differs "
+            "from the built-in one. Run MiXCR on the reads as the study did, and give its clone table."
+        )
     germline, constants = references.get("germline"), references.get("constant_genes")
     lanes = [
-        read_receptors(files, locus, germline, constants, runtime.cores(), fold_errors=True)
+        read_receptors(files, facts["locus"], germline, constants, runtime.cores(), fold_errors=True)
         for files in biopsy.lanes
     ]
     if usable := [lane.table for lane in lanes if not lane.summary["excluded"]]:
@@ -104,7 +111,7 @@ def _score(fitted: Fitted, biopsy: _Biopsy, table: pd.DataFrame) -> dict[str, An
     if lacking := [name for name in columns if name not in offered]:
         readers = [name for name, model in fitted.models.items() if set(lacking) & set(model.reads)]
         raise InputError(
-            f"{biopsy.name} lacks {examples(lacking, 9)}, which the model reads (in {', '.join(readers)})."
+            f"{biopsy.name} lacks {examples(lacking, 9)}, which the model reads (in {', '.join(readers)}). "
             "Give a table with those columns, or train with --models that do without them."
         )
     counts = table["duplicate_count"].to_numpy()
@@ -114,7 +121,7 @@ def _score(fitted: Fitted, biopsy: _Biopsy, table: pd.DataFrame) -> dict[str, An
         raise InputError(
             f"{biopsy.name} has too few clones to judge: {len(sizes)}, and it needs {facts['min_clones']}."
         )
-    inputs = model_inputs(table, columns)
+    inputs = model_inputs(_over_span(biopsy, table, Span(**facts["span"]), columns), columns)
     if drawn_isotypes:
         inputs["isotype"] = draw_isotypes(inputs, facts["isotypes"])
     scores = fitted.score_sequences(inputs)
@@ -129,15 +136,16 @@ def _score(fitted: Fitted, biopsy: _Biopsy, table: pd.DataFrame) -> dict[str, An
         entropy = clonal_entropy(families, drawn["equalised_count"].to_numpy())
         described = profile(drawn, entropy, fitted.models, facts["snippet_junctions"])
         score, low, high = fitted.score_tissue(described, scores, counts)[facts["primary"]], np.nan, np.nan
+    side = "positive" if score > facts["threshold"] else "negative"
     return {
         "sample": biopsy.name,
         "score": score,
-        "call": facts["positive" if score > facts["threshold"] else "negative"],
+        "call": None if facts["beat_chance"] is False else facts[side],
         "ci_low": low,
         "ci_high": high,
         **{
-            f"percentile_{side}": 100 * np.searchsorted(held_out, score) / len(held_out)
-            for side, held_out in facts["held_out"].items()
+            f"percentile_{tissue}": 100 * np.searchsorted(held_out, score) / len(held_out)
+            for tissue, held_out in facts["held_out"].items()
         },
         "reads": counts.sum(),
         "clones": len(sizes),
@@ -146,6 +154,18 @@ def _score(fitted: Fitted, biopsy: _Biopsy, table: pd.DataFrame) -> dict[str, An
         "patient": biopsy.patient,
         "tissue": biopsy.tissue,
     }
+
+
+def _over_span(biopsy: _Biopsy, table: pd.DataFrame, span: Span, columns: Sequence[str]) -> pd.DataFrame:
+    if not set(MUTATIONS) & set(columns):
+        return Span(genes=span.genes).apply(table)
+    coverage, _ = measure(table)
+    if (own := span.for_sample(coverage)) is None:
+        raise InputError(
+            f"{biopsy.name} cannot be scored: {span.mismatch(coverage)}. Give reads or alignments that cover "
+            "as much, or train on samples like this one, or with --models that read no mutations."
+        )
+    return own.apply(table)
 
 
 def _mean_over_reads(
@@ -162,9 +182,14 @@ def _mean_over_reads(
 
 
 def _describe(facts: Mapping[str, Any]) -> str:
+    calls = f"A score above {facts['threshold']:.3f} is called {facts['positive']}."
+    if facts["beat_chance"] is None:
+        calls += " This older model does not record whether it beat chance: see its report."
+    elif not facts["beat_chance"]:
+        calls = "Its study did not show it to be better than chance, so no sample is called."
     return (
-        f"Scored by {facts['primary']}, trained on {facts['patients']} patients. A score above "
-        f"{facts['threshold']:.3f} is called {facts['positive']}. For research, not diagnosis."
+        f"Scored by {facts['primary']}, trained on {facts['patients']} patients. {calls} "
+        "For research, not diagnosis."
     )
 
 

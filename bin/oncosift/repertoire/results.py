@@ -5,7 +5,7 @@ A *sample* is one tissue of one patient. Its ``label`` is 1 for the positive tis
 """
 
 import json
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
@@ -46,7 +46,7 @@ class Result:
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        names = [field.name for field in fields(cls) if field.type is pd.DataFrame]
+        names = [part.name for part in fields(cls) if part.type is pd.DataFrame]
         tables = {name: read_table(folder / f"{name}.parquet") for name in names}
         return cls(**tables, **json.loads((folder / "result.json").read_bytes()))
 
@@ -76,6 +76,8 @@ class Cohort(Result):
 
     - patient, tissue, label, format, count_unit, batch (missing without ``--batch_column``)
     - reads (the sum of counts, in count_unit), sequences, clones, top_clone_fraction, dominated (a flag)
+    - has_counts (a flag), clone_basis (the column that links clones), and v_covered, v_span and has_sites
+      (from ``coverage.measure``)
     - equalised_reads, clonal_entropy (Shannon's, in nats, at that depth), smallest_clone (the threshold)
     - training_clones, training_sequences (both 0 for a sample that is not trained on)
     - shared_fraction (of distinct nucleotide junctions, also in another patient), shared_aa_fraction (the
@@ -85,7 +87,8 @@ class Cohort(Result):
     """
     overlap: pd.DataFrame
     """Every unordered pair of samples with junctions: patient_a, tissue_a, patient_b, tissue_b, shared
-    (distinct nucleotide junctions), fraction (of the smaller sample's) and suspect (a flag)."""
+    (distinct junctions), fraction (of the smaller sample's), suspect (a flag), basis ("nucleotide" or
+    "amino-acid"), expected (what such a pair usually shares) and unmatched (a flag)."""
     dropped: pd.DataFrame
     """patient and key: the hashed junctions that each patient forfeits because others have them too."""
     warnings: list[str]
@@ -95,7 +98,7 @@ class Cohort(Result):
     skipped: dict[str, str]
     """The models that were asked for and cannot run, and why."""
     primary: str
-    """The model of the verdict and of ``predict``: ``ensemble`` if it runs, else the first that does."""
+    """The model of the verdict and of ``predict``: ``--main_model`` if it runs, else the first that does."""
     ensembles: dict[str, list[str]]
     """The inputs of each ensemble that runs."""
     columns: list[str]
@@ -104,7 +107,9 @@ class Cohort(Result):
     """Each file's summary from ANNOTATE (name, format, rows, kept, dropped, reads, notes, ...), with its
     patient and tissue."""
     checksums: dict[str, str]
-    """Each input file's SHA-256, by its name in the sheet."""
+    """Each input file's SHA-256, by its name in the sheet, less the folders of an absolute path."""
+    span: dict[str, Any] = field(default_factory=dict)
+    """The fields of ``coverage.Span``."""
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from oncosift.model_folder import read_header
 from oncosift.repertoire.fitted import Fitted
 from oncosift.repertoire.results import FITTED, NEGATIVE, POSITIVE
 from oncosift.settings.inputs import Annotation
@@ -16,6 +17,8 @@ def finish_model(
     held_out: pd.DataFrame,
     folder: Path,
     annotation: Annotation,
+    beat_chance: bool,
+    annotator: str = "builtin",
     germline: Path | None = None,
     constant_genes: Path | None = None,
 ) -> None:
@@ -33,10 +36,21 @@ def finish_model(
     facts = fitted.facts | {
         "threshold": choose_threshold(negatives, positives),
         "held_out": {"negative": negatives.tolist(), "positive": positives.tolist()},
+        "beat_chance": beat_chance,
+        "annotator": annotator,
         "locus": annotation.locus,
         "references": {name: _fasta_text(path) for name, path in references.items() if path},
     }
     replace(fitted.only(fitted.facts["primary"]), facts=facts).save(folder)
+
+
+def open_model(folder: Path) -> Fitted:
+    """A finished model of any format, with the facts of the current one."""
+    fitted = Fitted.load(folder)
+    if read_header(folder)["format_version"] > 1:
+        return fitted
+    # Format 1 counted mutations over whatever a read covered, and kept neither its verdict nor its annotator.
+    return replace(fitted, facts=fitted.facts | {"span": {}, "beat_chance": None, "annotator": "builtin"})
 
 
 def choose_threshold(negatives: np.ndarray, positives: np.ndarray) -> float:

@@ -1,12 +1,13 @@
 """From ``--models`` and the samples' columns to the models that run."""
 
 import difflib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from oncosift.errors import Faults, InputError
 from oncosift.repertoire.columns import FEATURES, Offer, withheld_columns
 from oncosift.repertoire.models.registry import MODELS
+from oncosift.settings.repertoire import Models
 
 _DEFAULT_INPUTS = tuple(name for name, model in MODELS.items() if model.default and model.level == "sequence")
 # What each ensemble brings in. `ensemble` also takes any other sequence-level model that runs.
@@ -51,9 +52,14 @@ def requested_models(names: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(wanted))
 
 
-def select_models(names: Sequence[str], offers: Sequence[Offer]) -> Selection:
-    """Decide what can run on the usable samples of the paired patients. Raise if nothing can."""
-    wanted, withheld = requested_models(names), withheld_columns(offers)
+def select_models(
+    settings: Models, offers: Sequence[Offer], incomparable: Mapping[str, str] | None = None
+) -> Selection:
+    """Decide what can run on the usable samples of the paired patients. Raise if nothing can.
+
+    ``incomparable`` has further columns that no model may read, and why.
+    """
+    wanted, withheld = requested_models(settings.models), {**(incomparable or {}), **withheld_columns(offers)}
     skipped = {}
     for name, model in MODELS.items():
         lacking = [column for column in model.needs if column in withheld]
@@ -87,7 +93,7 @@ def select_models(names: Sequence[str], offers: Sequence[Offer]) -> Selection:
     return Selection(
         models={name: _LEVELS[name] for name in _ALL if name in runs},
         skipped=skipped,
-        primary=next(name for name in ("ensemble", *wanted) if name in runs),
+        primary=next(name for name in (settings.main_model, *wanted) if name in runs),
         ensembles=ensembles,
         columns=[column for column in FEATURES if column in read and column not in withheld],
         notes=[f"No model uses {' or '.join(columns)}: {reason}." for reason, columns in unused.items()],

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from oncosift.repertoire.overlap import describe_pairs, judge_pairs
 from oncosift.repertoire.residues import letters
 from oncosift.settings.repertoire import Quality
 
-_FEWEST_SUSPECT = 5  # Fewer shared junctions than this arise by chance or by index hopping.
+NUCLEOTIDE, AMINO_ACID = "nucleotide", "amino-acid"
+_FRACTIONS = {NUCLEOTIDE: "shared_fraction", AMINO_ACID: "shared_aa_fraction"}
 # Without a D segment, unrelated people often make the same junction.
 _PRIVATE_LOCI = ("IGH", "TRB", "TRD")
 _MIXERS = np.random.default_rng(0).integers(0, 2**64, 4096, np.uint64) | np.uint64(1)
@@ -25,20 +27,21 @@ def junction_keys(junctions: pd.Series) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Junctions:
-    """One sample's distinct junctions, hashed, with the reads of each nucleotide junction."""
+    """One sample's distinct junctions, hashed, and the reads of each: by basis."""
 
     patient: str
     tissue: str
-    keys: np.ndarray
-    reads: np.ndarray
-    protein_keys: np.ndarray
+    keys: dict[str, np.ndarray]
+    reads: dict[str, np.ndarray]
 
     @classmethod
     def of(cls, patient: str, tissue: str, table: pd.DataFrame) -> "Junctions":
-        keys, index = np.unique(junction_keys(table["junction"]), return_inverse=True)
-        reads = np.bincount(index, table["duplicate_count"].to_numpy())
-        proteins = np.unique(junction_keys(table["junction_aa"]))
-        return cls(patient, tissue, keys[keys != 0], reads[keys != 0], proteins[proteins != 0])
+        keys, reads = {}, {}
+        for basis, column in {NUCLEOTIDE: "junction", AMINO_ACID: "junction_aa"}.items():
+            distinct, index = np.unique(junction_keys(table[column]), return_inverse=True)
+            keys[basis] = distinct[distinct != 0]
+            reads[basis] = np.bincount(index, table["duplicate_count"].to_numpy())[distinct != 0]
+        return cls(patient, tissue, keys, reads)
 
 
 @dataclass(frozen=True)
@@ -52,49 +55,53 @@ class Sharing:
 
 
 def compare_samples(samples: Sequence[Junctions], settings: Quality, locus: str) -> Sharing:
-    """Count what samples share, name the suspect pairs and settle who keeps each shared junction."""
+    """Count what samples share, name the suspect pairs and settle who keeps each shared junction.
+
+    Two samples are compared by nucleotides if both have them, and otherwise by amino acids.
+    """
     owner, patients = pd.factorize(np.array([sample.patient for sample in samples], object))
-    sizes = np.array([len(sample.keys) for sample in samples])
-    repeated = _repeated([sample.keys for sample in samples], owner, [sample.reads for sample in samples])
-    proteins = _repeated([sample.protein_keys for sample in samples], owner)
-    fractions = pd.DataFrame(
-        {
-            "shared_fraction": _share_elsewhere(repeated, sizes),
-            "shared_aa_fraction": _share_elsewhere(proteins, [len(s.protein_keys) for s in samples]),
-        }
-    )
-    private = locus in _PRIVATE_LOCI
-    contested = repeated[repeated["elsewhere"] & (private and settings.drop_shared)]
-    forfeits = _forfeits(contested, np.array([s.reads.sum() for s in samples]), settings.shared_dominance)
+    sizes = {basis: np.array([len(sample.keys[basis]) for sample in samples]) for basis in _FRACTIONS}
+    has_bases = sizes[NUCLEOTIDE] > sizes[AMINO_ACID] / 2
+    fractions, overlaps, forfeits = {}, [], []
+    for basis, column in _FRACTIONS.items():
+        reads = [sample.reads[basis] for sample in samples]
+        repeated = _repeated([sample.keys[basis] for sample in samples], owner, reads)
+        fractions[column] = _share_elsewhere(repeated, sizes[basis])
+        private = basis == NUCLEOTIDE and locus == "IGH"
+        pairs = judge_pairs(
+            _shared_counts(repeated, len(samples)), sizes[basis], owner, private, settings.suspect_overlap
+        )
+        pairs = pairs[(has_bases[pairs["a"]] & has_bases[pairs["b"]]) == (basis == NUCLEOTIDE)]
+        overlaps.append(pairs.assign(basis=basis))
+        if settings.drop_shared and locus in _PRIVATE_LOCI:
+            contested = repeated[repeated["elsewhere"]]
+            if basis == AMINO_ACID:
+                contested = _within(contested, pairs[pairs["suspect"]])
+            depths = np.array([own.sum() for own in reads])
+            forfeits.append(_forfeits(contested, depths, settings.shared_dominance))
     dropped = {
-        name: forfeits["key"].to_numpy()[forfeits["patient"] == at] for at, name in enumerate(patients)
+        name: np.concatenate(
+            [np.empty(0, np.uint64), *(lost["key"].to_numpy()[lost["patient"] == at] for lost in forfeits)]
+        )
+        for at, name in enumerate(patients)
     }
 
-    shared = _shared_counts(repeated, len(samples))
-    fraction = shared / np.maximum(np.minimum.outer(sizes, sizes), 1)
-    related = owner[:, None] == owner
-    suspect = ~related & (shared >= _FEWEST_SUSPECT) & (fraction >= settings.suspect_overlap) & private
-    a, b = np.nonzero(np.triu(np.outer(sizes, sizes), 1))
+    pairs = pd.concat(overlaps).sort_values(["a", "b"], ignore_index=True)
     names = np.array([(sample.patient, sample.tissue) for sample in samples], object)
-    overlap = pd.DataFrame(
-        np.hstack([names[a], names[b]]), None, ["patient_a", "tissue_a", "patient_b", "tissue_b"]
-    )
-    overlap = overlap.assign(shared=shared[a, b], fraction=fraction[a, b], suspect=suspect[a, b])
-
-    with_own = np.where(related & ~np.eye(len(samples), dtype=bool), fraction, 0).max(axis=1)
-    warnings = [
-        f"{' '.join(names[i])} and {' '.join(names[j])} share {shared[i, j]:,} nucleotide junctions, "
-        f"{fraction[i, j]:.0%} of the smaller sample: "
-        + ("likely a swap, a duplicate or heavy " if fraction[i, j] > with_own[[i, j]].min() else "likely ")
-        + "contamination."
-        for i, j in sorted(zip(*np.nonzero(np.triu(suspect)), strict=True), key=lambda pair: -fraction[pair])
-    ]
-    return Sharing(dropped, fractions, overlap, warnings)
+    who = np.hstack([names[pairs["a"]], names[pairs["b"]]])
+    overlap = pd.DataFrame(who, None, ["patient_a", "tissue_a", "patient_b", "tissue_b"])
+    warnings = list(describe_pairs(pairs, owner, [" ".join(name) for name in names]))
+    return Sharing(dropped, pd.DataFrame(fractions), overlap.join(pairs.drop(columns=["a", "b"])), warnings)
 
 
-def _repeated(
-    keys: list[np.ndarray], owner: np.ndarray, reads: list[np.ndarray] | None = None
-) -> pd.DataFrame:
+def _within(repeated: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
+    """The rows whose key both samples of one of the pairs have."""
+    keys = [repeated["key"][repeated["sample"] == at].to_numpy() for at in pairs[["a", "b"]].to_numpy().flat]
+    common = [np.intersect1d(first, second) for first, second in zip(keys[::2], keys[1::2], strict=True)]
+    return repeated[np.isin(repeated["key"], np.concatenate([np.empty(0, np.uint64), *common]))]
+
+
+def _repeated(keys: list[np.ndarray], owner: np.ndarray, reads: list[np.ndarray]) -> pd.DataFrame:
     """A row for each sample of each key that several samples have, and whether another patient has it."""
     everything = np.concatenate(keys)
     everything.sort()
@@ -103,8 +110,7 @@ def _repeated(
     sample = np.repeat(np.arange(len(keys)), [hit.sum() for hit in hits])
     table = pd.DataFrame({"sample": sample, "patient": owner[sample]})
     for name, values in {"key": keys, "reads": reads}.items():
-        if values is not None:
-            table[name] = np.concatenate([own[hit] for own, hit in zip(values, hits, strict=True)])
+        table[name] = np.concatenate([own[hit] for own, hit in zip(values, hits, strict=True)])
     return table.assign(elsewhere=table.groupby("key")["patient"].transform("nunique") > 1)
 
 

@@ -75,6 +75,7 @@ def mark_training(
     ``balance`` each tissue weighs the harmonic mean of the two clone counts, as a paired contrast would.
     """
     shared = np.isin(junction_keys(sequences["junction"]), dropped)
+    shared |= np.isin(junction_keys(sequences["junction_aa"]), dropped)
     clones, labels = sequences["training_clone"].to_numpy(), sequences["label"].to_numpy()
     training = (clones >= 0) & ~shared & sequences[list(columns)].notna().all(axis=1).to_numpy() & trained
     weight = np.zeros(len(sequences))

@@ -36,6 +36,9 @@ class Quality(Group):
 
 class Models(Group):
     models: CommaList = param(("default",), "Models to run, as a comma list, or `all`.", paper=("all",))
+    main_model: Literal["ensemble", "ensemble_paper"] = param(
+        "ensemble", "The model of the verdict and of `predict`, if it runs.", paper="ensemble_paper"
+    )
 
 
 class Groups(Group):

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 
 from oncosift.identity import derive_seed
 from oncosift.repertoire.evaluation import candidates, features, motifs, performance, scores
-from oncosift.repertoire.evaluation.confounders import check_confounders
+from oncosift.repertoire.evaluation.confounders import check_confounders, is_confounded
 from oncosift.repertoire.evaluation.findings import QUANTILES, SUMMARIES, Findings
 from oncosift.repertoire.results import NEGATIVE, POSITIVE, Cohort, Fold, score_column
 from oncosift.settings.evaluation import Evaluation
@@ -45,16 +46,24 @@ def evaluate(cohort: Cohort, folds: Iterable[Fold], final: Fold, settings: Evalu
     draws = settings.permutations, derive_seed(seed, "permutations")
     trained = cohort.samples[cohort.samples["label"].isin([POSITIVE, NEGATIVE])]
     sharing = trained[trained["excluded"].isna()].groupby("label")["shared_aa_fraction"]
+    confounders = check_confounders(cohort.samples, *draws)
+    models = performance.judge_models(cohort, fold_auc, tissue_scores, judged, settings, seed)
+    differences = features.compare_features(sample_features)
+    lengths = motifs.judge_lengths(length_aucs, *draws, calibrated)
+    if is_confounded(confounders):
+        models[["p_value", "swap_p", "tissue_p"]] = np.nan
+        differences[["p_value", "fdr"]] = np.nan
+        lengths["swap_p"] = np.nan
     return Findings(
         samples=_with_read_stages(cohort),
         fold_auc=fold_auc,
         tissue_scores=tissue_scores,
-        models=performance.judge_models(cohort, fold_auc, tissue_scores, judged, settings, seed),
+        models=models,
         comparisons=performance.compare_models(fold_auc, tissue_scores, calibrated),
-        confounders=check_confounders(cohort.samples, *draws),
-        features=features.compare_features(sample_features),
+        confounders=confounders,
+        features=differences,
         top_clones=tables["top_clones"],
-        auc_by_length=motifs.judge_lengths(length_aucs, *draws, calibrated),
+        auc_by_length=lengths,
         coefficients=_with_fold_range(final.coefficients, tables["coefficients"]),
         drivers=final.drivers,
         sample_features=sample_features,

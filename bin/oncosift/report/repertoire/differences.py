@@ -53,6 +53,8 @@ def add_differences(page: Page, study: Study) -> None:
 
 
 def _summary(study: Study, features: pd.DataFrame) -> str:
+    if study.confounded:
+        return "No feature was tested, because depth may explain any difference."
     found = features[features["fdr"] < ALPHA]
     sentences = [
         f"Of {counted(len(features), 'feature')} compared within patients, {len(found) or 'none'} differed "

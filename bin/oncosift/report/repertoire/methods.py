@@ -1,11 +1,14 @@
-"""The methods, with this run's settings, in words that can go into a paper."""
+"""The methods, as this run applied them, in words that can go into a paper."""
+
+from collections.abc import Iterator
 
 import pandas as pd
 
 from oncosift import __version__
-from oncosift.prose import listed
+from oncosift.prose import counted, listed
+from oncosift.repertoire.selection import ENSEMBLES
 from oncosift.report.page import Page
-from oncosift.report.repertoire.study import Study
+from oncosift.report.repertoire.study import Study, span_sentence
 from oncosift.settings.evaluation import Evaluation
 from oncosift.settings.repertoire import RepertoireMethod
 
@@ -14,6 +17,8 @@ def add_methods(page: Page, study: Study) -> None:
     page.section("Methods")
     for paragraph in (_clones(study), _models(study), _statistics(study)):
         page.text(paragraph)
+    if study.settings.preset == "paper":
+        page.text(_departures(study))
     rows = [
         (f"--{name}", ",".join(value) if isinstance(value, tuple) else str(value).lower(), field.description)
         for name, field in (RepertoireMethod.model_fields | Evaluation.model_fields).items()
@@ -32,31 +37,63 @@ def _clones(study: Study) -> str:
     ]
     if settings.subset:
         sentences.append(f"Only samples with {settings.subset} were used.")
-    if any(file.get("reads") for file in study.cohort.files):
-        annotator = "MiXCR" if settings.annotator == "mixcr" else "its built-in annotator"
-        sentences.append(f"Raw reads were annotated with {annotator}.")
-    sentences.append(
-        "Within a patient, sequences with the same V gene, J gene and junction length were joined into "
-        f"clones by single linkage at up to {settings.clone_mismatches} nucleotide mismatches; without "
-        "junctions, the supplied clone ids were used."
+    files = study.cohort.files
+    if any(file.get("reads") for file in files):
+        sentences.append("Raw reads were annotated with its built-in annotator.")
+    if settings.annotator == "mixcr" and any(file.get("format") == "MiXCR" for file in files):
+        sentences.append("Reads were annotated with MiXCR.")
+    sentences += [*_linkage(study), span_sentence(study), *_training_rows(study), *_sharing(study)]
+    return " ".join(filter(None, sentences))
+
+
+def _linkage(study: Study) -> Iterator[str]:
+    mismatches = study.settings.clone_mismatches
+    linked = (
+        "sequences with the same V gene, J gene and junction length were joined into clones by single linkage"
     )
-    if settings.equalise_depth:
-        sentences.append(
-            "A patient's samples were downsampled to equal depth for training clones and diversity."
+    ways = {
+        "junction": f"{linked}, with nucleotide junctions that differed in at most "
+        f"{counted(mismatches, 'base')}",
+        "junction_aa": f"{linked}, with amino-acid junctions that differed in at most "
+        f"{counted(mismatches // 3, 'residue')}",
+        "clone_id": "clones were the supplied clone ids, split by V and J gene",
+        "none": "each distinct sequence was taken as a clone",
+    }
+    patients = study.scored.groupby(study.scored["clone_basis"].fillna("none"))["patient"].nunique()
+    for basis, number in patients.items():
+        yield f"Within {'each patient' if len(patients) == 1 else counted(number, 'patient')}, {ways[basis]}."
+
+
+def _training_rows(study: Study) -> Iterator[str]:
+    settings, trained = study.settings, study.scored[study.scored["training_sequences"] > 0]
+    with_counts = trained.groupby("patient")["has_counts"].all()
+    if settings.equalise_depth and with_counts.any():
+        yield "A patient's samples were downsampled to equal depth for training clones and diversity."
+    if settings.equalise_depth and not with_counts.all():
+        yield (
+            f"In {counted((~with_counts).sum(), 'patient')} the files lacked counts, so depth could not be "
+            "equalised, and the samples were cut to equal numbers of distinct sequences."
         )
-    threshold = f"at least {settings.smallest_clone} reads"
-    if settings.reads_kept:
-        threshold += f" (lowered where needed to keep {settings.reads_kept:.0%} of each sample's reads)"
-    sentences.append(
-        f"Up to {settings.clone_sequences} training sequences were drawn from each clone that had "
-        f"{threshold} and {settings.clone_purity:.0%} or more of them in one tissue."
+    low, high = trained["smallest_clone"].agg(["min", "max"]).astype(int)
+    threshold = f"{low}" if low == high else f"{low} to {high}, depending on the patient,"
+    units = " or ".join(sorted(set(trained["count_unit"])))
+    yield (
+        f"Up to {settings.clone_sequences} training sequences were drawn from each clone with a size, in "
+        f"{units}, of at least {threshold} and {settings.clone_purity:.0%} or more of that in one tissue."
     )
-    if settings.drop_shared:
-        sentences.append(
-            "A junction found in several patients was dropped, except from a patient who had at least "
-            f"{settings.shared_dominance:.0%} of its reads."
+
+
+def _sharing(study: Study) -> Iterator[str]:
+    if bases := list(study.cohort.overlap["basis"].unique()):
+        yield f"Samples were checked for swaps and contamination by their {' or '.join(bases)} junctions."
+    else:
+        yield "The files have no junctions, so they were not checked for swaps or contamination."
+    if dropped := study.cohort.samples["shared_dropped"].sum():
+        yield (
+            "Junctions found in several patients were dropped, except from a patient who had at least "
+            f"{study.settings.shared_dominance:.0%} of their reads, which removed "
+            f"{counted(dropped, 'sequence')}."
         )
-    return " ".join(sentences)
 
 
 def _models(study: Study) -> str:
@@ -69,8 +106,14 @@ def _models(study: Study) -> str:
     sentences = [
         f"Each patient was scored by models fitted without that patient ({listed(cohort.models)}); "
         f"{cohort.primary} was named in advance as the main model.",
-        f"Any hyperparameters were chosen by two-fold cross-validation by patient, {tuning}.",
     ]
+    if tuned := [
+        model for model in ("cnn", "kmer", "boost", "cnn_ends", "svm", "forest") if model in cohort.models
+    ]:
+        sentences.append(
+            f"The hyperparameters of {listed(tuned)} were chosen by two-fold cross-validation by patient, "
+            f"{tuning}."
+        )
     if "cnn" in cohort.models:
         start = "from its group's network" if settings.warm_start else "from scratch"
         sentences.append(
@@ -98,7 +141,31 @@ def _models(study: Study) -> str:
     return " ".join(sentences)
 
 
+def _departures(study: Study) -> str:
+    cohort = study.cohort
+    departures = [
+        "the verdict rests on swapping patients' labels, with the published test beside it",
+        "columns that differ between samples in presence, file format or coverage were withheld or cut to a "
+        "common span",
+        f"samples with fewer than {study.settings.min_clones} clones were excluded",
+    ]
+    if cohort.primary != "ensemble_paper":
+        departures.append(f"the main model was {cohort.primary}, and not the paper's ensemble")
+    elif absent := [name for name in ENSEMBLES[cohort.primary] if name not in cohort.models]:
+        departures.append(f"the paper's ensemble ran without {listed(absent)}")
+    if added := [name for name in ("kmer", "boost", "ensemble", "ensemble_entropy") if name in cohort.models]:
+        departures.append(f"the results for {listed(added)} involve models that are not the paper's")
+    if "cnn" in cohort.models:
+        departures.append("the numbers of network candidates and epochs, which the paper omits, were assumed")
+    return f"Beside any approximation above, this run departed from the paper: {'; '.join(departures)}."
+
+
 def _statistics(study: Study) -> str:
+    if study.confounded:
+        return (
+            "Neither models nor features were tested against chance, because the files lacked counts and the "
+            "tissues differed in their numbers of distinct sequences."
+        )
     permutations = f"{study.settings.permutations:,}"
     swaps = (
         f"swapping whole patients' labels ({permutations} times, or in every possible way if that is fewer), "

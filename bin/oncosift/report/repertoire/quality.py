@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from oncosift.prose import counted, p_text
+from oncosift.repertoire.evaluation.confounders import UNCOUNTED
 from oncosift.repertoire.results import NEGATIVE, POSITIVE
 from oncosift.report.page import Page
 from oncosift.report.repertoire.charts import panels, tissue_legend
@@ -17,6 +18,11 @@ from oncosift.report.repertoire.study import COLOURS, Study, headed
 from oncosift.report.style import SEQUENTIAL, new_figure, shorten
 
 _MOST_NOTES, _MOST_NAMED_SAMPLES = 8, 50
+_FACTORS = {
+    "depth": "Sequencing depth",
+    UNCOUNTED: "In files without counts, the number of distinct sequences",
+    "batch": "The batch",
+}
 _WHO = {"patient": "Patient", "tissue": "Tissue"}
 _READ_STAGES = {"reads_in": "Reads in", "merged": "Merged", "aligned": "Aligned", "productive": "Productive"}
 
@@ -55,6 +61,7 @@ def add_quality(page: Page, study: Study) -> None:
         "count_unit": "Counted as",
         "sequences": "Sequences",
         "clones": "Clones",
+        "v_span": "Bases of V covered",
         "training_clones": "Training clones",
         "top_clone_fraction": "Share of largest clone",
         "clonal_entropy": "Clonal entropy",
@@ -82,10 +89,10 @@ def _reasons(samples: pd.DataFrame, column: str, what: str) -> list[str]:
 def _confounders(study: Study) -> str:
     sentences = []
     for row in study.findings.confounders.dropna(subset="tissue_auc").itertuples():
-        subject = "Sequencing depth" if row.factor == "depth" else "The batch"
         finding = "separates" if row.separates else "does not clearly separate"
         sentences.append(
-            f"{subject} alone {finding} the tissues (AUC {row.tissue_auc:.2f}, {p_text(row.p_value)})."
+            f"{_FACTORS[row.factor]} alone {finding} the tissues "
+            f"(AUC {row.tissue_auc:.2f}, {p_text(row.p_value)})."
         )
         if row.factor == "depth":
             sentences.append(
@@ -127,8 +134,8 @@ def _add_overlap(page: Page, study: Study) -> None:
         _overlap(overlap),
         "Junctions shared between samples",
         "Samples are sorted by patient. One patient's samples, beside the diagonal, usually share junctions. "
-        "Different patients almost never share them by chance, so colour elsewhere suggests a swap or "
-        "contamination.",
+        "Different patients share few by chance, so a pair that stands out elsewhere suggests a swap or "
+        f"contamination. Samples were compared by {' or '.join(overlap['basis'].unique())} junctions.",
     )
     if {POSITIVE, NEGATIVE} <= set(sharing.index):
         positive, negative = (

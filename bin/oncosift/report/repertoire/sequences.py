@@ -86,7 +86,9 @@ def _add_lengths(page: Page, study: Study) -> None:
     letter_values(axes, findings.length_aucs, "length", list(lengths["length"]))
     axes.set_ylabel("CDR3 length with anchors" if len(lengths) > 5 else "Length")
     beaten = (lengths["swap_p"] < ALPHA).sum()
-    reading = f"{_LETTER_VALUES} The model beat chance at {beaten} of {len(lengths)} lengths."
+    reading = _LETTER_VALUES
+    if not study.confounded:
+        reading += f" The model beat chance at {beaten} of {len(lengths)} lengths."
     if test["degrees"]:
         finding = "differs" if test["p_value"] < ALPHA else "does not clearly differ"
         reading += f" Its AUC {finding} between lengths (Skillings-Mack test, {p_text(test['p_value'])})."

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from oncosift.repertoire.columns import MUTATIONS
+from oncosift.repertoire.coverage import Span
+from oncosift.repertoire.evaluation.confounders import is_confounded
 from oncosift.repertoire.evaluation.findings import Findings
 from oncosift.repertoire.results import NEGATIVE, OTHER, POSITIVE, Cohort
 from oncosift.report.style import BLUE, GREY, VERMILION, shorten
@@ -50,6 +53,15 @@ class Study:
         return self.findings.models.set_index("model", drop=False).loc[self.cohort.primary]
 
     @property
+    def scored(self) -> pd.DataFrame:
+        return self.cohort.samples[self.cohort.samples["excluded"].isna()]
+
+    @property
+    def confounded(self) -> bool:
+        """Whether nothing was tested, because the tissues differ in a depth that cannot be equalised."""
+        return is_confounded(self.findings.confounders)
+
+    @property
     def calibrated(self) -> bool:
         return self.settings.tests == "calibrated"
 
@@ -57,6 +69,22 @@ class Study:
         """A tissue's name, short enough for a figure."""
         names = {POSITIVE: self.cohort.positive, NEGATIVE: self.cohort.negative, OTHER: "other tissue"}
         return shorten(names[label], 16)
+
+
+def span_sentence(study: Study) -> str:
+    """What was done about the coverage of the V gene, or nothing."""
+    span, columns = Span(**study.cohort.span), set(study.cohort.columns)
+    done = []
+    if span.recount:
+        done.append(f"mutations were counted over the {span.bases} bases before CDR3 that all samples cover")
+    elif columns & set(MUTATIONS):
+        done.append("mutations were counted over all of the V gene that each sequence covers")
+    elif span.genes:
+        done.append("no model read mutation counts")
+    if span.genes:
+        done.append("V genes that the shortest sequences cannot tell apart were merged")
+    text = ", and ".join(done)
+    return f"{text[0].upper()}{text[1:]}." if text else ""
 
 
 def describe(model: str) -> str:

@@ -1,7 +1,8 @@
 """The opening sentences: about the one model that was named in advance, never the best of several."""
 
 from oncosift.prose import ALPHA, counted, listed, p_text
-from oncosift.report.repertoire.study import Study, interval
+from oncosift.repertoire.evaluation.confounders import UNCOUNTED
+from oncosift.report.repertoire.study import Study, interval, span_sentence
 from oncosift.stats.auc import CHANCE
 
 _MOST_NAMED = 6
@@ -9,11 +10,13 @@ _MOST_NAMED = 6
 
 def verdict(study: Study) -> list[str]:
     model = study.primary
+    if study.confounded:
+        return [*_no_answer(study), *_confounding(study), *_quality(study)]
     sentences = [_against_chance(study), _whole_samples(study)]
     if 2.0 ** -model["patients"] >= ALPHA:
         sentences.append(
-            f"With only {counted(model['patients'], 'patient')}, the test cannot reach p < {ALPHA} however "
-            "large the difference is. That needs at least 5 patients, and in practice 10 or more."
+            f"With only {counted(int(model['patients']), 'patient')}, the test cannot reach p < {ALPHA} "
+            "however large the difference is. That needs at least 5 patients, and in practice 10 or more."
         )
     if not study.calibrated and model["level"] == "sequence":
         sentences.append(
@@ -23,10 +26,23 @@ def verdict(study: Study) -> list[str]:
     return [*sentences, *_confounding(study), *_quality(study)]
 
 
+def _no_answer(study: Study) -> list[str]:
+    cohort = study.cohort
+    ratio = study.findings.confounders.set_index("factor")["median_ratio"][UNCOUNTED]
+    return [
+        f"These files cannot show whether {cohort.positive} and {cohort.negative} receptors differ. They "
+        f"lack counts, and in the median patient {cohort.positive} has {ratio:.2g} times as many distinct "
+        f"sequences as {cohort.negative}.",
+        "Deeper sequencing finds more small clones, and without counts that cannot be undone, so depth alone "
+        "may explain every AUC below. Nothing is tested against chance, and the saved model makes no calls. "
+        "Export the tables with their counts of reads, molecules or cells.",
+    ]
+
+
 def _against_chance(study: Study) -> str:
     model, cohort = study.primary, study.cohort
     name, tissues = f"the {model['model']} model", f"{cohort.positive} from {cohort.negative}"
-    patients = f"In {counted(model['patients'], 'patient')}, each left out of training in turn"
+    patients = f"In {counted(int(model['patients']), 'patient')}, each left out of training in turn"
     if model["level"] == "sequence":
         unit = "receptors"
         evidence = (
@@ -41,7 +57,7 @@ def _against_chance(study: Study) -> str:
 
 
 def _whole_samples(study: Study) -> str:
-    model, patients = study.primary, study.primary["tissue_patients"]
+    model, patients = study.primary, int(study.primary["tissue_patients"])
     sentence = (
         f"For whole samples the AUC was {model['tissue_auc']:.2f} (95% interval "
         f"{interval(model['tissue_ci_low'], model['tissue_ci_high'])}), and the {study.cohort.positive} "
@@ -65,19 +81,34 @@ def _confounding(study: Study) -> list[str]:
         cautions.append(
             "The batch alone separates the tissues, so any difference between them may come from the batch."
         )
-    if flagged["depth"]:
-        cautions.append(
-            "One tissue was sequenced more deeply; training clones and diversity were taken at equal depth."
-            if study.settings.equalise_depth
-            else "Depth alone separates the tissues and was not equalised, so it may explain any difference."
-        )
+    if flagged["depth"] and not study.confounded:
+        cautions.append(_depth(study))
+    if study.cohort.span.get("genes"):
+        cautions.append(f"The samples' sequences differ in length. {span_sentence(study)}")
     return cautions
+
+
+def _depth(study: Study) -> str:
+    if not study.settings.equalise_depth:
+        return "Depth alone separates the tissues and was not equalised, so it may explain any difference."
+    if study.scored["has_counts"].all():
+        return (
+            "One tissue was sequenced more deeply; training clones and diversity were taken at equal depth."
+        )
+    return (
+        "One tissue was sequenced more deeply. Files without counts were cut to equal numbers of distinct "
+        "sequences, which does not make their depth equal."
+    )
 
 
 def _quality(study: Study) -> list[str]:
     samples, overlap = study.cohort.samples, study.cohort.overlap
     concerns = {
         "a possible swap or contamination": overlap.loc[overlap["suspect"], ["patient_a", "patient_b"]],
+        "samples that may not be from the same person": overlap.loc[overlap["unmatched"], "patient_a"],
+        "no junctions to check for contamination": study.scored.loc[
+            study.scored["shared_aa_fraction"].isna(), "patient"
+        ],
         "a sample that is mostly one clone": samples.loc[samples["dominated"], "patient"],
         "an excluded sample": samples.loc[samples["excluded"].notna(), "patient"],
     }

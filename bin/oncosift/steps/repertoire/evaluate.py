@@ -6,6 +6,7 @@ from pathlib import Path
 
 from oncosift.identity import task_key
 from oncosift.inputs.receptor_table import COLUMNS, to_airr
+from oncosift.prose import ALPHA
 from oncosift.repertoire.evaluation.study import evaluate, scoring_model, sequence_models
 from oncosift.repertoire.results import Cohort, Fold, score_column
 from oncosift.repertoire.saved import finish_model
@@ -38,9 +39,10 @@ def run(job: EvaluateJob) -> None:
     scores = findings.tissue_scores
     held_out = scores[(scores["model"] == cohort.primary) & (scores["label"] >= 0)]
     held_out = held_out.rename(columns={"mean": "score"})[["label", "score"]]
-    finish_model(
-        Path("final"), held_out, RESULTS / "model", job, staged("germline"), staged("constant_genes")
-    )
+    beat_chance = bool(findings.models.set_index("model")["swap_p"][cohort.primary] < ALPHA)
+    annotator = job.annotator if any(file.get("format") == "MiXCR" for file in cohort.files) else "builtin"
+    references = staged("germline"), staged("constant_genes")
+    finish_model(Path("final"), held_out, RESULTS / "model", job, beat_chance, annotator, *references)
 
 
 def _exported_folds(cohort: Cohort) -> Iterator[Fold]:
