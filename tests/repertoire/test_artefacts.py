@@ -23,7 +23,7 @@ from oncosift.settings.inputs import Annotation
 from oncosift.settings.repertoire import Quality
 from oncosift.simulate.repertoire import simulate_samples
 from repertoire.artefacts import WRITERS, public_repertoires, write_cohort
-from repertoire.driver import patient_aucs, prepare, run_study, tissue_means
+from repertoire.driver import prepare, run_study, tissue_means
 
 QUICK = {"models": "ensemble_no_cnn", "permutations": 1000}
 
@@ -119,10 +119,19 @@ def test_totals_are_learnt_only_if_they_cover_the_same(tmp_path, cut):
     assert ("shm" in cohort.skipped, "mut_total" in cohort.columns) == (bool(cut), not cut)
 
 
-def test_v_genes_that_short_reads_confuse_are_not_learnt(tmp_path):
-    sheet = write_cohort(tmp_path, "reads", 200, patients=5, clones=250, noise=0)
+def test_v_genes_that_short_reads_confuse_are_merged(samples, tmp_path):
+    sheet = write_cohort(tmp_path, "reads", 200, patients=3, clones=60)
     cohort, folds = run_study(sheet, tmp_path / "work", models="vj,length").read()
-    assert patient_aucs(folds, "vj").mean() == pytest.approx(0.5, abs=0.03)
+    truth = pd.concat(table for *_, table in samples).drop_duplicates("junction")
+    tables = [
+        read_receptors([written(tmp_path, "reads", truth, cut)]).table.set_index("junction")
+        for cut in (0, 200)
+    ]
+    whole, short = (table["v_gene"].sort_index() for table in tables)
+    assert (whole != short).mean() > 0.03
+    whole, short = (Span(**cohort.span).apply(table)["v_gene"].sort_index() for table in tables)
+    assert (whole != short).mean() < 0.003 and whole.nunique() > 20
+    assert set(folds[0].sequences["v_gene"]).isdisjoint(cohort.span["genes"])
     assert not {"cdr1_aa", "cdr2_aa"} & set(cohort.columns)
 
 
@@ -137,8 +146,8 @@ def test_a_model_of_whole_genes_refuses_short_reads_and_one_of_mixcr_refuses_any
 
 
 def test_depth_in_files_without_counts_gives_no_claim(tmp_path):
-    design = {"clones": 150, "noise": 0.3, "reads_per_clone": 2, "size_mutations": 0.5}
-    results, verdict = published(write_cohort(tmp_path, "no counts", depth_ratio=10, **design))
+    design = {"clones": 150, "noise": 0.3, "reads_per_clone": 10, "size_mutations": 0.8}
+    results, verdict = published(write_cohort(tmp_path, "no counts", depth_ratio=0.1, **design))
     assert "cannot show" in verdict and "better than chance" not in verdict and "equal depth" not in verdict
     assert pd.read_csv(results / "models.tsv", sep="\t")["p_value"].isna().all()
     assert predict(results / "model", [tmp_path / "P01_tumor.txt"], None)[0]["call"].isna().all()
@@ -194,7 +203,7 @@ def test_the_papers_ensemble_is_the_presets_main_model(samples):
     assert prepare(samples, preset="paper", reads_kept=0.8)[2].primary == "ensemble_paper"
 
 
-def test_a_model_of_format_1_ignores_the_span_and_keeps_its_calls():
+def test_a_model_of_format_1_keeps_its_calls():
     folder = Path(__file__).parent / "data"
     names = json.loads((folder / "expected.json").read_text())
     facts = json.loads((folder / "model_v1" / "model.json").read_text())["content"]["facts"]

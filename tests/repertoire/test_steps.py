@@ -149,7 +149,10 @@ def test_the_threshold_maximises_sensitivity_plus_specificity():
     assert choose_threshold(np.array([0.1, 0.2, 0.3, 0.7]), np.array([0.4, 0.6, 0.8])) == pytest.approx(0.35)
 
 
-def test_a_model_folder_of_format_version_1_still_scores_as_it_did():
-    expected = json.loads((FIXTURE / "expected.json").read_text())
-    table, _ = predict(FIXTURE / "model_v1", [FIXTURE / name for name in expected], None)
+@pytest.mark.parametrize(
+    ("model", "scores"), [("model_v1", "expected.json"), ("model_v2", "expected_v2.json")]
+)
+def test_a_model_folder_of_each_format_still_scores_as_it_did(model, scores):
+    expected = json.loads((FIXTURE / scores).read_text())
+    table, _ = predict(FIXTURE / model, [FIXTURE / name for name in expected], None)
     assert table["score"].tolist() == pytest.approx(list(expected.values()), abs=1e-5)
