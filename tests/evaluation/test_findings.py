@@ -8,7 +8,7 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 from oncosift.repertoire.evaluation.candidates import top_clones
-from oncosift.repertoire.evaluation.confounders import check_confounders
+from oncosift.repertoire.evaluation.confounders import check_confounders, is_confounded
 from oncosift.repertoire.evaluation.motifs import letter_heights
 from oncosift.repertoire.evaluation.scores import sample_scores
 from oncosift.repertoire.evaluation.study import evaluate
@@ -157,8 +157,20 @@ def test_depth_and_batch_are_flagged_only_when_they_follow_the_tissue(ratio, bat
     samples = pd.DataFrame(
         [(p, y, rng.lognormal(8) * ratio**y, batch(p, y), None) for p in range(12) for y in (0, 1)],
         columns=["patient", "label", "reads", "batch", "excluded"],
-    )
+    ).assign(has_counts=True)
     assert list(check_confounders(samples, 5000, 1).separates) == expected
+
+
+@pytest.mark.parametrize(
+    ("ratio", "uncounted", "expected"), [(2, 12, True), (0.5, 6, True), (1.03, 12, False), (2, 0, False)]
+)
+def test_depth_is_confounded_only_where_counts_are_lacking_and_it_differs(ratio, uncounted, expected):
+    samples = pd.DataFrame(
+        [(p, y, (900 + p) * ratio**y, p >= uncounted) for p in range(12) for y in (0, 1)],
+        columns=["patient", "label", "sequences", "has_counts"],
+    )
+    samples = samples.assign(reads=samples["sequences"], batch=None, excluded=None)
+    assert is_confounded(check_confounders(samples, 5000, 1)) == expected
 
 
 def test_letter_heights_are_information_less_the_small_sample_bias():

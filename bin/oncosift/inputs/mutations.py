@@ -97,7 +97,8 @@ def _count(
 
     first = starts[: len(read)]
     ends = first + np.clip(bounds[:, -1], 0, _WIDEST)
-    passed = np.concatenate([[0], np.cumsum((theirs != ord(".")) & (theirs != ord("-")), dtype=np.int32)])
+    passed = np.zeros(len(theirs) + 1, np.int32)
+    np.cumsum((theirs != ord(".")) & (theirs != ord("-")), out=passed[1:])
     in_v = region < 5
     distances = passed[ends[rows[in_v]]] - passed[differ[in_v]]
     sites = write_sites(rows[in_v], distances, region[in_v] % 2, len(read))

@@ -143,7 +143,7 @@ def _merged_genes(genes: Sequence[str], bases: int, locus: str) -> dict[str, str
     names = np.array([allele.gene for allele in alleles])
     alike = np.array([(letters != own).sum(axis=1) <= _ALIKE for own in letters]) | (names[:, None] == names)
     _, group = connected_components(alike)
-    merged = {}
+    merged: dict[str, str] = {}
     for number in np.unique(group):
         if len(members := sorted(set(names[group == number].tolist()))) > 1:
             merged |= dict.fromkeys(members, f"{members[0]}-like")
