@@ -27,4 +27,9 @@ def test_reads_go_through_mixcr_and_tables_do_not(tmp_path):
     assert [one["extra"] for one in calls] == [["--species", "hs", "--note", "$(touch x)"]] * 2
     assert {one["preset"] for one in calls} == {"irepertoire-human-rna-xcr-repseq-lr"}
     assert done.table("repertoire/fold_auc.tsv")["patient"].nunique() == 6
+    reads = sorted(SHEET.parent.glob("samples/*_R[12].fastq.gz"))[:2]
+    refused = call(
+        ONCOSIFT, "predict", done.outdir / "repertoire" / "model", *reads, "-o", tmp_path / "o.tsv"
+    )
+    assert refused.returncode != 0 and "Run MiXCR" in refused.stdout
     assert not any(b"E-1234" in path.read_bytes() for path in tmp_path.glob("work/*/*/.command.*"))

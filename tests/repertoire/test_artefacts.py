@@ -127,9 +127,10 @@ def test_v_genes_that_short_reads_confuse_are_merged(samples, tmp_path):
         read_receptors([written(tmp_path, "reads", truth, cut)]).table.set_index("junction")
         for cut in (0, 200)
     ]
-    whole, short = (table["v_gene"].sort_index() for table in tables)
+    tables = tables[0].align(tables[1], join="inner", axis=0)
+    whole, short = (table["v_gene"] for table in tables)
     assert (whole != short).mean() > 0.03
-    whole, short = (Span(**cohort.span).apply(table)["v_gene"].sort_index() for table in tables)
+    whole, short = (Span(**cohort.span).apply(table)["v_gene"] for table in tables)
     assert (whole != short).mean() < 0.003 and whole.nunique() > 20
     assert set(folds[0].sequences["v_gene"]).isdisjoint(cohort.span["genes"])
     assert not {"cdr1_aa", "cdr2_aa"} & set(cohort.columns)

@@ -89,7 +89,7 @@ def _read(biopsy: _Biopsy, facts: Mapping[str, Any], references: Mapping[str, Pa
     if facts["annotator"] == "mixcr" and any(is_reads(files[0]) for files in biopsy.lanes):
         raise InputError(
             f"{biopsy.name} holds raw reads, and the model learnt from MiXCR's annotation, which differs "
-            "from the built-in one. Run MiXCR on the reads as the study did, and give its clone table."
+            "from the built-in one. Run MiXCR on the reads as the study did, and give its exportAirr table."
         )
     germline, constants = references.get("germline"), references.get("constant_genes")
     lanes = [

@@ -40,8 +40,8 @@ def _clones(study: Study) -> str:
     files = study.cohort.files
     if any(file.get("reads") for file in files):
         sentences.append("Raw reads were annotated with its built-in annotator.")
-    if settings.annotator == "mixcr" and any(file.get("format") == "MiXCR" for file in files):
-        sentences.append("Reads were annotated with MiXCR.")
+    if any(file.get("from_mixcr") for file in files):
+        sentences.append("Raw reads were annotated with MiXCR.")
     sentences += [*_linkage(study), span_sentence(study), *_training_rows(study), *_sharing(study)]
     return " ".join(filter(None, sentences))
 

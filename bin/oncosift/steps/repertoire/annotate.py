@@ -15,6 +15,7 @@ from oncosift.steps.task import staged
 
 class AnnotateJob(Annotation):
     names: tuple[str, ...]
+    from_mixcr: bool
 
 
 def run(job: AnnotateJob, key: str) -> None:
@@ -40,5 +41,5 @@ def run(job: AnnotateJob, key: str) -> None:
     folder = Path(key)
     folder.mkdir()
     table.to_parquet(folder / "receptors.parquet", index=False)
-    summary |= {"name": job.names[0], "checksums": checksums, "faults": faults}
+    summary |= {"name": job.names[0], "checksums": checksums, "faults": faults, "from_mixcr": job.from_mixcr}
     (folder / "summary.json").write_text(json.dumps(summary), encoding="utf-8")

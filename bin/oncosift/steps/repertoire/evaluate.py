@@ -40,7 +40,7 @@ def run(job: EvaluateJob) -> None:
     held_out = scores[(scores["model"] == cohort.primary) & (scores["label"] >= 0)]
     held_out = held_out.rename(columns={"mean": "score"})[["label", "score"]]
     beat_chance = bool(findings.models.set_index("model")["swap_p"][cohort.primary] < ALPHA)
-    annotator = job.annotator if any(file.get("format") == "MiXCR" for file in cohort.files) else "builtin"
+    annotator = "mixcr" if any(file["from_mixcr"] for file in cohort.files) else "builtin"
     references = staged("germline"), staged("constant_genes")
     finish_model(Path("final"), held_out, RESULTS / "model", job, beat_chance, annotator, *references)
 

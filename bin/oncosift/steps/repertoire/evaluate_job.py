@@ -7,5 +7,3 @@ from oncosift.settings.inputs import Annotation
 
 class EvaluateJob(Evaluation, Annotation, Seeded):
     """What the statistics and the saved model depend on, beside the results of the cohort and the folds."""
-
-    annotator: str

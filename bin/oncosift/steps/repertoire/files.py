@@ -31,8 +31,10 @@ def file_tasks(sheet: SampleSheet, settings: Settings) -> list[dict[str, Any]]:
         {
             "key": task_key(PurePosixPath(row.names[0]).name, *row.names),
             "uris": row.files,
-            "mixcr": _mixcr_arguments(row, settings),
-            "spec": task_spec("repertoire.annotate", AnnotateJob, settings, names=row.names),
+            "mixcr": (mixcr := _mixcr_arguments(row, settings)),
+            "spec": task_spec(
+                "repertoire.annotate", AnnotateJob, settings, names=row.names, from_mixcr=bool(mixcr)
+            ),
         }
         for row in sheet.rows
     ]
