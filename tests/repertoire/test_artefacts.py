@@ -34,8 +34,9 @@ def written(folder, kind, table, cut):
     return path
 
 
-def published(sheet):
-    results = publish(run_study(sheet, sheet.parent / "work", **QUICK), sheet.parent / "out", **QUICK)
+def published(sheet, **parameters):
+    parameters = QUICK | parameters
+    results = publish(run_study(sheet, sheet.parent / "w", **parameters), sheet.parent / "out", **parameters)
     verdict = " ".join(json.loads((results / "run.json").read_text())["verdict"])
     return results, verdict
 
@@ -202,6 +203,13 @@ def test_a_patients_samples_that_share_nothing_are_flagged_if_deep_enough(rows, 
 
 def test_the_papers_ensemble_is_the_presets_main_model(samples):
     assert prepare(samples, preset="paper", reads_kept=0.8)[2].primary == "ensemble_paper"
+
+
+def test_the_presets_report_lists_its_departures(tmp_path):
+    sheet = write_cohort(tmp_path, "totals", patients=3, clones=60)
+    results, verdict = published(sheet, preset="paper", reads_kept=0.8, models="entropy,vj")
+    assert "In 3 patients" in verdict and "With only 3 patients" in verdict
+    assert "the main model was entropy" in (results / "report.html").read_text()
 
 
 def test_a_model_of_format_1_keeps_its_calls():

@@ -15,7 +15,7 @@ from oncosift.steps.task import staged
 
 class AnnotateJob(Annotation):
     names: tuple[str, ...]
-    from_mixcr: bool
+    from_mixcr: bool = False
 
 
 def run(job: AnnotateJob, key: str) -> None:
