@@ -4,7 +4,9 @@ Cells are joined with Arrow, because ``DataFrame.to_csv`` takes longer than anno
 """
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 from pathlib import Path
+from typing import BinaryIO
 
 import pandas as pd
 import pyarrow as pa
@@ -17,13 +19,14 @@ _NUMBER = r"^[+\-]?\d+(\.\d+)?$"
 _ROWS_AT_ONCE = 50_000
 
 
-def write_tsv(table: pd.DataFrame | Iterable[pd.DataFrame], path: Path, missing: str = "NA") -> None:
+def write_tsv(table: pd.DataFrame | Iterable[pd.DataFrame], path: Path | BinaryIO, missing: str = "NA") -> None:
     """Write one header row and no index, with ``'`` before any text that a spreadsheet would run.
 
     A table too large for memory may come in parts. A name that ends in ``.gz`` is compressed. AIRR tables
     pass ``missing=""``.
     """
-    with xopen(path, "wb", compresslevel=1, threads=0) as stream:
+    opened = xopen(path, "wb", compresslevel=1, threads=0) if isinstance(path, Path) else nullcontext(path)
+    with opened as stream:
         for number, part in enumerate([table] if isinstance(table, pd.DataFrame) else table):
             if number == 0:
                 stream.write(_joined(_cells(pd.Series(part.columns, dtype=object)), "\t") + b"\n")

@@ -16,7 +16,9 @@ from oncosift.steps.subtype.plan import plan
 from oncosift.subtype.classification import held_out_table
 from oncosift.subtype.clustering import find_subtypes
 from oncosift.subtype.embeddings.registry import parse_embedding
-from oncosift.subtype.preparation import Discovery, make_splits, normalise
+from oncosift.subtype.normalisation import normalise
+from oncosift.subtype.panel import Measured
+from oncosift.subtype.preparation import Discovery, make_splits
 from oncosift.subtype.results import read_results
 
 
@@ -55,9 +57,11 @@ def run_steps(folder, **parameters):
 def splits_of(values, clinical, settings, low=True):
     """The splits of samples x features in memory, the whole set first; each is made when it is asked for."""
     batch = np.full(len(values), -1)
-    centred = normalise(values, batch, np.ones(len(values), bool))
+    centred, offsets = normalise(values, batch, np.ones(len(values), bool))
     survival = Survival(clinical["time"], clinical["event"])
-    discovery = Discovery(centred, survival, values.count(axis=1).to_numpy(), batch, low)
+    measured = Measured(values.to_numpy(float), batch, offsets, False, low)
+    repeated = np.zeros(values.shape[1], bool)
+    discovery = Discovery(centred, survival, values.count(axis=1).to_numpy(), measured, repeated)
     return (fitted.split for fitted in make_splits(discovery, settings))
 
 

@@ -8,7 +8,7 @@ from oncosift.settings.parameters import parse_settings
 from oncosift.simulate.subtype import simulate_cohort
 from oncosift.stats.survival import Survival, logrank
 from oncosift.subtype.embeddings.registry import parse_embedding
-from oncosift.subtype.preparation import normalise
+from oncosift.subtype.normalisation import normalise
 from subtype import cohorts
 from subtype.driver import make_plan, run_steps, splits_of, subtypes_of
 from subtype.studies import QUICK, other_platform, write_cohort
@@ -140,7 +140,7 @@ def test_centring_does_not_turn_depth_into_abundance():
     profile = np.linspace(20, 30, 101)
     values = pd.DataFrame(profile + np.arange(9)[:, None] / 10)
     values.iloc[:3, :50] = np.nan
-    centred = normalise(values, np.full(9, -1), np.ones(9, bool))
+    centred, _ = normalise(values, np.full(9, -1), np.ones(9, bool))
     assert centred.iloc[:, 50:].std().max() < 1e-9
 
 

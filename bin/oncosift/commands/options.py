@@ -1,6 +1,7 @@
 """What the commands that run without Nextflow share: options from the typed settings, and safe output."""
 
 import argparse
+import os
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -48,13 +49,27 @@ def check_files(inputs: Iterable[Path | None], output: Path) -> None:
 
 
 def write_output(table: "pd.DataFrame | Iterable[pd.DataFrame]", output: Path, missing: str = "NA") -> None:
-    """Write the table whole or not at all, so that a failure leaves an earlier file as it was."""
+    """Write a file whole or not at all, so that a failure leaves an earlier one as it was.
+
+    A symbolic link is followed. An open stream, a pipe or a device is written to, and never replaced.
+    """
     from oncosift.tsv import write_tsv
 
-    if output.exists() and not output.is_file():  # such as /dev/stdout
+    if output.exists() and (descriptor := _descriptor(output)) is not None:
+        with open(descriptor, "wb", closefd=False) as stream:
+            write_tsv(table, stream, missing)
+    elif output.exists() and not output.is_file():
         write_tsv(table, output, missing)
-        return
-    output.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=output.parent) as scratch:
-        write_tsv(table, Path(scratch, output.name), missing)
-        Path(scratch, output.name).replace(output)
+    else:
+        target = Path(os.path.realpath(output))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+            write_tsv(table, Path(scratch, output.name), missing)
+            Path(scratch, output.name).replace(target)
+
+
+def _descriptor(path: Path) -> int | None:
+    """The open stream that an existing path stands for, such as 1 for ``/dev/stdout``."""
+    if path.parent.resolve() == Path("/dev/fd").resolve():
+        return int(path.name)
+    return _descriptor(path.parent / path.readlink()) if path.is_symlink() else None

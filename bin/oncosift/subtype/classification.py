@@ -1,7 +1,7 @@
 """Learn to call the subtypes from markers: in each held-out fold, and for the saved model."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,19 +13,43 @@ from oncosift.stats.auc import weighted_auc
 from oncosift.stats.survival import Survival, logrank
 from oncosift.subtype.classifiers.arrays import probabilities
 from oncosift.subtype.classifiers.fitting import CLASSIFIERS, stratified_folds
-from oncosift.subtype.markers import Markers, choose_markers, cox_markers, separating_markers
+from oncosift.subtype.markers import Markers, choose_markers
+from oncosift.subtype.panel import Panel
 from oncosift.subtype.split import Split, random_ranks
 
 _AUC_DIGITS = 3  # AUCs that agree this far are a tie
 
 
+class Inputs(NamedTuple):
+    """Markers and their panel, and on it the z-scores of all the split's own samples."""
+
+    markers: Markers
+    panel: Panel
+    z: np.ndarray
+
+
+def _inputs(split: Split, labels: np.ndarray, rows: np.ndarray, settings: Classification) -> Inputs:
+    """Choose the markers, and fit their scaling, in ``rows``."""
+    markers = choose_markers(split, labels, rows, settings)
+    own = split.own.columns(markers.columns)
+    panel = Panel.fit(own.rows(rows))
+    return Inputs(markers, panel, panel.standardise(own))
+
+
+def _new_z(split: Split, inputs: Inputs) -> np.ndarray:
+    new, panel = split.new.columns(inputs.markers.columns), inputs.panel
+    if split.new_rescaled:
+        panel = Panel.fit(replace(new, low=new.low and panel.scaling.fills_low))
+    return panel.standardise(new)
+
+
 def call_held_out(split: Split, labels: np.ndarray, settings: ClassificationSettings) -> np.ndarray:
     """The labels of a fold's held-out samples, from markers and a classifier fitted without them."""
-    columns = choose_markers(split.z, labels, split.survival, settings).columns
+    inputs = _inputs(split, labels, np.ones(len(labels), bool), settings)
     name = settings.heldout_classifier
     fit, grid = CLASSIFIERS[name]
-    arrays = fit(split.z[:, columns], labels, derive_seed(settings.seed, name, split.name), **grid[0])
-    return probabilities(name, arrays, split.new_z[:, columns], labels.max() + 1).argmax(axis=1)
+    arrays = fit(inputs.z, labels, derive_seed(settings.seed, name, split.name), **grid[0])
+    return probabilities(name, arrays, _new_z(split, inputs), labels.max() + 1).argmax(axis=1)
 
 
 def held_out_table(split: Split, labels: np.ndarray, settings: ClassificationSettings) -> pd.DataFrame:
@@ -62,10 +86,11 @@ class Trained:
 
 @dataclass(frozen=True)
 class Trial:
-    """Every classifier, the markers of their final fits, and which samples were in the test part."""
+    """Every classifier, the markers and panel of their final fits, and which samples were in the test part."""
 
     trained: dict[str, Trained]
     markers: Markers
+    panel: Panel
     is_test: np.ndarray
 
 
@@ -74,42 +99,39 @@ def train_classifiers(split: Split, labels: np.ndarray, settings: Classification
 
     Markers that are chosen to separate the subtypes are chosen again inside every fit that is scored.
     """
-    k, z = labels.max() + 1, split.z
+    k = labels.max() + 1
     ranks = random_ranks(split.samples, settings.seed, "classifier folds")
     is_test = _test_part(labels, ranks, settings.test_share)
-    folds = np.full(len(z), -1)
+    folds = np.full(len(labels), -1)
     folds[~is_test] = stratified_folds(labels[~is_test], ranks[~is_test], settings.cv_folds)
 
-    def markers(rows: np.ndarray) -> Markers:
-        if settings.markers == "cox":
-            return cox_markers(z, split.survival, settings)
-        return separating_markers(z[rows], labels[rows], settings.marker_count)
+    def fit(name: str, choice: dict[str, Any], rows: np.ndarray, inputs: Inputs) -> Arrays:
+        return CLASSIFIERS[name].fit(inputs.z[rows], labels[rows], derive_seed(settings.seed, name), **choice)
 
-    def fit(name: str, choice: dict[str, Any], rows: np.ndarray, columns: np.ndarray) -> Arrays:
-        seed = derive_seed(settings.seed, name)
-        return CLASSIFIERS[name].fit(z[np.ix_(rows, columns)], labels[rows], seed, **choice)
-
-    def score(name: str, choice: dict[str, Any], parts: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
-        found = np.full((len(z), k), np.nan)
-        for scored, columns in parts:
-            arrays = fit(name, choice, ~is_test & ~scored, columns)
-            found[scored] = probabilities(name, arrays, z[np.ix_(scored, columns)], k)
+    def score(name: str, choice: dict[str, Any], parts: list[tuple[np.ndarray, Inputs]]) -> np.ndarray:
+        found = np.full((len(labels), k), np.nan)
+        for scored, inputs in parts:
+            arrays = fit(name, choice, ~is_test & ~scored, inputs)
+            found[scored] = probabilities(name, arrays, inputs.z[scored], k)
         return found
 
-    inner = [(folds == fold, markers(~is_test & (folds != fold)).columns) for fold in range(folds.max() + 1)]
-    outer = [(is_test, markers(~is_test).columns)]
+    *inner, outer = [
+        (scored, _inputs(split, labels, ~is_test & ~scored, settings))
+        for scored in [*(folds == fold for fold in range(folds.max() + 1)), is_test]
+    ]
     final_rows = ~is_test | (settings.model_samples == "all")
-    final = markers(final_rows)
+    final = _inputs(split, labels, final_rows, settings)
+    new_z = _new_z(split, final)
     trained = {}
     for name, (_, grid) in CLASSIFIERS.items():
         tried = [(choice, score(name, choice, inner)) for choice in grid]
         choice, cv = max(tried, key=lambda pair: _merit(labels, pair[1]))
-        test = score(name, choice, outer)
-        arrays = fit(name, choice, final_rows, final.columns)
-        new = probabilities(name, arrays, split.new_z[:, final.columns], k)
+        test = score(name, choice, [outer])
+        arrays = fit(name, choice, final_rows, final)
+        new = probabilities(name, arrays, new_z, k)
         aucs = class_auc(labels, cv), class_auc(labels, test)
         trained[name] = Trained(choice, *aucs, np.where(is_test[:, None], test, cv), arrays, new)
-    return Trial(trained, final, is_test)
+    return Trial(trained, final.markers, final.panel, is_test)
 
 
 def choose_classifier(trial: Trial, validation: Survival, settings: Classification) -> tuple[str, str]:

@@ -80,7 +80,8 @@ def _notes(trial: Trial, settings: Classification) -> list[str]:
         markers = f"The {count} markers have a Cox score p under {settings.marker_p:g} in the discovery set."
     else:
         markers = (
-            f"The markers are the best {count}, as {passing} have a Cox score p under {settings.marker_p:g}."
+            f"Of the {count} markers, {passing} have a Cox score p under {settings.marker_p:g}. The others "
+            "are the next best, so that markers of both high and low risk are among them."
         )
     fitted = "all discovery samples" if settings.model_samples == "all" else "the training samples"
     search = (

@@ -8,8 +8,9 @@ from scipy.special import ndtri
 from oncosift.settings.subtype import Classification
 from oncosift.stats.cox_screen import cox_scores
 from oncosift.stats.survival import Survival
+from oncosift.subtype.split import Split
 
-_FEWEST_COX_MARKERS = 10
+_FEWEST_EACH_WAY = 5
 
 
 class Markers(NamedTuple):
@@ -41,16 +42,24 @@ def cox_threshold(settings: Classification) -> float:
 
 
 def cox_markers(z: np.ndarray, survival: Survival, settings: Classification) -> Markers:
-    """The features with a log-rank p under ``marker_p``, or the best few if too few have one."""
+    """The features with a log-rank p under ``marker_p``, and at least the best few in each direction.
+
+    Samples are centred on the markers, which would erase a signal that all of them shared.
+    """
     scores = cox_scores(z, survival)
-    passing = np.count_nonzero(np.abs(scores) > cox_threshold(settings))
-    columns = np.argsort(-np.abs(scores), kind="stable")[: max(passing, _FEWEST_COX_MARKERS)]
+    chosen = np.abs(scores) > cox_threshold(settings)
+    rising = np.argsort(scores, kind="stable")
+    chosen[rising[:_FEWEST_EACH_WAY]] = chosen[rising[-_FEWEST_EACH_WAY:]] = True
+    columns = np.argsort(-np.abs(scores), kind="stable")
+    columns = columns[chosen[columns]]
     return Markers(columns, scores[columns])
 
 
-def choose_markers(
-    z: np.ndarray, labels: np.ndarray, survival: Survival, settings: Classification
-) -> Markers:
+def choose_markers(split: Split, labels: np.ndarray, rows: np.ndarray, settings: Classification) -> Markers:
+    """Markers that separate the subtypes of ``rows``, or that pass the Cox screen in the whole split."""
+    eligible = np.flatnonzero(split.eligible)
     if settings.markers == "cox":
-        return cox_markers(z, survival, settings)
-    return separating_markers(z, labels, settings.marker_count)
+        found = cox_markers(split.z[:, eligible], split.survival, settings)
+    else:
+        found = separating_markers(split.z[np.ix_(rows, eligible)], labels[rows], settings.marker_count)
+    return Markers(eligible[found.columns], found.scores)

@@ -1,4 +1,4 @@
-"""Z-scores for samples that a scaling was not fitted to, which may come from another platform."""
+"""Whether a validation set is on the scale of the discovery set, or comes from another platform."""
 
 from typing import NamedTuple
 
@@ -10,33 +10,34 @@ from oncosift.stats.gaps import medians
 from oncosift.subtype.scaling import Scaling
 
 
-class Standardised(NamedTuple):
-    """``rescaled`` says why the samples were standardised among themselves, if they were.
+class Judged(NamedTuple):
+    """``rescaled`` says why the samples are to be standardised among themselves, if they are.
 
-    ``off_scale`` marks the samples that are unlike those whose scaling they were given.
+    ``off_scale`` marks the samples that are unlike those whose scaling they take.
     """
 
-    z: np.ndarray
     rescaled: str | None
     off_scale: np.ndarray
 
 
-def standardise_new(
-    values: np.ndarray, low: bool, scaling: Scaling, rules: NewData, source: str
-) -> Standardised:
+def describe_departures(departures: np.ndarray) -> str:
+    distance, spread, residual = np.exp(medians(departures, axis=0))
+    return (
+        f"the values are not on the scale of the training samples (median |z| {distance:.2f} times theirs, "
+        f"interquartile range {spread:.2f} times, residual {residual:.2f} times)"
+    )
+
+
+def judge_validation(values: np.ndarray, low: bool, scaling: Scaling, rules: NewData) -> Judged:
     """Use the training scaling if the samples are on its scale, or else their own if they are enough.
 
     On another platform the training scaling can put every sample in one subtype. ``low`` says that a
     gap in these samples means a low value.
     """
-    departure = medians(scaling.departures(values), axis=0)
+    departures = scaling.departures(values)
     rescaled = None
-    if not (np.abs(departure) <= scaling.limits(len(values), rules)).all():
-        distance, spread, residual = np.exp(departure)
-        finding = (
-            f"{source}: the values are not on the scale of the training samples (median |z| {distance:.2f} "
-            f"times theirs, interquartile range {spread:.2f} times, residual {residual:.2f} times)."
-        )
+    if not (np.abs(medians(departures, axis=0)) <= scaling.limits(len(values), rules)).all():
+        finding = f"Validation set: {describe_departures(departures)}."
         if len(values) < rules.rescale_samples:
             raise InputError(
                 f"{finding} If the scale was misread, state it. Samples from another platform can be called "
@@ -47,5 +48,4 @@ def standardise_new(
             f"{finding} The {len(values)} samples were standardised among themselves, which assumes a mix "
             "of subtypes like that in training."
         )
-    within = np.abs(scaling.departures(values)) <= scaling.limits(1, rules)
-    return Standardised(scaling.standardise(values), rescaled, ~within.all(axis=1))
+    return Judged(rescaled, ~scaling.accepts(scaling.departures(values), rules))

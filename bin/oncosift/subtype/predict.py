@@ -1,40 +1,57 @@
 """Call the subtypes of new samples with a saved model."""
 
+from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from oncosift.errors import Faults, InputError, examples
+from oncosift.inputs.batches import read_batches
 from oncosift.inputs.cohort import match_features
-from oncosift.inputs.expression import Expression, read_expression
+from oncosift.inputs.expression import read_expression
+from oncosift.inputs.lone_samples import read_lone_samples
+from oncosift.prose import counted
+from oncosift.subtype.calling import BATCH, OFF_SCALE, SPARSE, Called, call_alone, call_together
 from oncosift.subtype.model import SubtypeModel
-from oncosift.subtype.new_samples import standardise_new
+from oncosift.subtype.new_samples import describe_departures
 from oncosift.subtype.results import subtype_name
 
 
+@dataclass(frozen=True)
+class Request:
+    """The options of ``oncosift predict`` for a subtype model."""
+
+    scale: str = "auto"
+    feature_symbols: Path | None = None
+    sample_map: Path | None = None
+    standardise: bool = False
+    clinical: Path | None = None
+    batch_column: str | None = None
+    sample_column: str | None = None
+
+
 def predict(
-    folder: Path,
-    files: Sequence[Path],
-    scale: str = "auto",
-    feature_symbols: Path | None = None,
-    sample_map: Path | None = None,
+    folder: Path, files: Sequence[Path], request: Request | None = None
 ) -> tuple[pd.DataFrame, list[str]]:
     """A table of sample, subtype and probability, and messages for the user.
 
-    Each file is judged alone, since files may come from different platforms. A sample that cannot be
-    called, in a file that otherwise can, has no subtype and is named in a message.
+    Unless the request is to standardise, a sample's row depends on no other sample. One that cannot be
+    called has no subtype and is named in a message, and a file in which none can be called is refused.
     """
-    model = SubtypeModel.load(folder)
+    model, request = SubtypeModel.load(folder), request or Request()
+    _check_batch_options(model, request, folder)
     faults, tables, messages = Faults(), [], []
     for path in files:
         with faults.collect():
-            table, notes = _predict_file(model, path, scale, feature_symbols, sample_map)
-            tables.append(table)
-            messages += notes
+            called, notes = _call_file(model, path, request)
+            reasons = _reasons(model, called, path.name, request.standardise)
+            if (called.withheld != "").all():
+                raise InputError(*reasons)
+            tables.append(_table(called))
+            messages += [f"{path.name}: {note}" for note in notes] + reasons
     faults.raise_any()
     calls = pd.concat(tables, ignore_index=True)
     if (repeated := calls["sample"].duplicated()).any():
@@ -42,60 +59,93 @@ def predict(
             f"The samples {examples(calls['sample'][repeated].unique())} are in more than one file. "
             "Give each sample its own name, or call the files one at a time."
         )
-    if model.batches:
-        messages.append("The model was trained with its batches centred. New samples' batches are not.")
+    if model.batch_column == "" and not request.standardise:
+        messages.append(
+            "The model was trained with its batches centred, but its format holds no batch offsets, so a "
+            "batch effect can change these calls. Train it again to save them."
+        )
     return calls, messages
 
 
-def _predict_file(
-    model: SubtypeModel, path: Path, scale: str, feature_symbols: Path | None, sample_map: Path | None
-) -> tuple[pd.DataFrame, list[str]]:
-    known = {*model.symbols.index, *model.symbols}
-    read = partial(
-        read_expression, path, feature_symbols=feature_symbols, sample_map=sample_map, known_features=known
-    )
-    expression = read(scale=scale)
-    try:
-        return call_samples(model, expression, path.name)
-    except InputError:
-        # A few samples say little about their log base, so the training file's gets a try.
-        if scale == "auto" and expression.scale != model.scale:
-            with suppress(InputError):
-                return call_samples(model, read(scale=model.scale), path.name)
-        raise
-
-
-def call_samples(model: SubtypeModel, expression: Expression, source: str) -> tuple[pd.DataFrame, list[str]]:
-    """The calls for one file's samples, and messages that name it as ``source``."""
-    matched = match_features(model.symbols, expression).reindex(columns=model.symbols.index)
-    values, samples = matched.to_numpy(float), matched.index
-    measured = ~np.isnan(values[:, model.markers])
-    sparse = measured.sum(axis=1) < model.markers_needed(1)
-    present, needed = measured.any(axis=0), model.markers_needed(len(values))
-    if present.sum() < needed or sparse.all():
-        absent = model.symbols.index[model.markers[~measured[measured.sum(axis=1).argmax()]]]
+def _check_batch_options(model: SubtypeModel, request: Request, folder: Path) -> None:
+    if not request.clinical and (request.batch_column or request.sample_column):
+        raise InputError("--batch_column and --sample_column name columns of --clinical. Give that table.")
+    if request.clinical and not (model.batches or request.standardise):
         raise InputError(
-            f"{source}: too many of the model's {len(present)} markers are absent. The fullest sample lacks "
-            f"{examples(absent)}. If the file names features in another way, give --feature_symbols."
+            f"--clinical gives the samples' batches, but {folder} holds no batch offsets. Leave it out, or "
+            "train the model with --batch_column."
         )
-    low = expression.kind == "intensities"
-    new = standardise_new(values[~sparse], low, model.scaling, model.rules, source)
-    found = pd.DataFrame(model.probabilities(new.z), samples[~sparse])[~new.off_scale]
-    calls = pd.DataFrame(
-        {"subtype": found.idxmax(axis=1).map(subtype_name), "probability": found.max(axis=1)}
-    )
 
-    messages = [f"{source}: {note}" for note in (expression.scale_reason, *expression.notes)]
-    if new.rescaled:
-        messages.append(new.rescaled)
-    if not present.all():
-        messages.append(
-            f"{source}: {np.sum(~present)} of the {len(present)} markers are absent, and imputed."
+
+def _call_file(model: SubtypeModel, path: Path, request: Request) -> tuple[Called, list[str]]:
+    def batches_of(samples: pd.Index) -> pd.Series:
+        if not request.clinical:
+            return pd.Series(dtype=object)
+        column = request.batch_column or model.batch_column or "batch"
+        return read_batches(request.clinical, column, request.sample_column, list(samples))
+
+    helpers = request.feature_symbols, request.sample_map
+    if request.standardise:
+        known = {*model.symbols.index, *model.symbols}
+        expression = read_expression(path, request.scale, *helpers, known_features=known)
+        values = match_features(model.symbols, expression).reindex(columns=model.symbols.index)
+        called = call_together(model, values, expression.kind, batches_of(values.index), path.name)
+        notes = [
+            expression.scale_reason,
+            *expression.notes,
+            "The samples were standardised among themselves, which assumes a mix of subtypes like that in "
+            "training.",
+        ]
+    else:
+        samples = read_lone_samples(path, model.symbols, *helpers)
+        batches = batches_of(samples.on_scale("linear", zero_is_gap=False).index)
+        called, scales = call_alone(model, samples, request.scale, batches)
+        given = called.withheld == ""
+        read = (f"{counted(count, 'sample')} as {scale}" for scale, count in Counter(scales[given]).items())
+        notes = [f"Read {' and '.join(read)}.", *samples.notes]
+        unknown = ~batches.reindex(called.values.index).isin(model.batches).to_numpy()
+        if model.batches and (given & unknown).any():
+            notes.append(
+                f"No training batch is known for {examples(called.values.index[given & unknown])}. They were "
+                "called without batch offsets, since no training batch's offsets would change their calls."
+            )
+    if absent := called.values.iloc[:, model.markers].isna().all().sum():
+        notes.append(f"{absent} of the {len(model.markers)} markers are absent, and imputed.")
+    return called, notes
+
+
+def _table(called: Called) -> pd.DataFrame:
+    samples = called.values.index
+    found = pd.DataFrame(called.probabilities, samples)[called.withheld == ""]
+    calls = {"subtype": found.idxmax(axis=1).map(subtype_name), "probability": found.max(axis=1)}
+    return pd.DataFrame(calls).reindex(samples).rename_axis("sample").reset_index()
+
+
+def _reasons(model: SubtypeModel, called: Called, source: str, standardised: bool) -> list[str]:
+    """For each cause of a missing call, the samples and the remedy."""
+    give_batches = (
+        f'Give each sample\'s batch in the column "{model.batch_column}" of --clinical. The training batches '
+        f"are {examples(model.batches)}; a whole cohort from other batches takes --standardise too."
+    )
+    causes = {}
+    if (rows := called.withheld == SPARSE).any():
+        gaps = called.values.iloc[rows, model.markers].isna()
+        causes[SPARSE] = (
+            f"too many of the model's {len(model.markers)} markers are absent or unreadable on this scale. "
+            f"The fullest sample lacks {examples(gaps.columns[gaps.iloc[np.argmin(gaps.sum(axis=1))]])}. "
+            "If the file names features in another way, give --feature_symbols."
         )
-    withheld = {"lack too many markers": samples[sparse], "are off scale": samples[~sparse][new.off_scale]}
-    messages += [
-        f"{source}: no call for {examples(names)}, whose values {reason}."
-        for reason, names in withheld.items()
-        if len(names)
+    if (rows := called.withheld == OFF_SCALE).any():
+        causes[OFF_SCALE] = (
+            "the values are unlike those of the file's other samples. Check how they were measured."
+            if standardised
+            else f"{describe_departures(called.departures[rows])}. If the scale was misread, state it with "
+            f"--scale. For {model.rules.rescale_samples} or more samples from another platform, with a mix "
+            "of subtypes like that in training, pass --standardise."
+        )
+    if (called.withheld == BATCH).any():
+        causes[BATCH] = f"the subtype depends on the batch, which is not known. {give_batches}"
+    return [
+        f"{source}: no call for {examples(called.values.index[called.withheld == cause])}: {text}"
+        for cause, text in causes.items()
     ]
-    return calls.reindex(samples).rename_axis("sample").reset_index(), messages

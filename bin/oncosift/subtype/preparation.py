@@ -1,7 +1,7 @@
 """Choose and scale the features of each split, from its training samples alone."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,10 +15,10 @@ from oncosift.stats.kmeans import kmeans
 from oncosift.stats.structure import association_with_numbers, structure_p
 from oncosift.stats.survival import Survival
 from oncosift.subtype.confounding import follows
-from oncosift.subtype.scaling import Scaling, centre_samples, reference_profile
+from oncosift.subtype.panel import Measured
+from oncosift.subtype.scaling import Scaling
 from oncosift.subtype.split import Split, random_ranks, split_names
 
-SMALLEST_BATCH = 3
 _COMPONENTS = 10
 _FEWEST_TO_CLUSTER = 100
 _FEWEST_TO_TEST = 20
@@ -26,40 +26,22 @@ _FEWEST_TO_TEST = 20
 
 @dataclass(frozen=True)
 class Discovery:
-    """``values`` is samples by features, normalised. ``low`` says that a gap means a low value."""
+    """``values`` is samples by features, normalised, and ``measured`` is the same as it was read.
+
+    ``repeated`` marks the features whose id the file gives to more than one row.
+    """
 
     values: pd.DataFrame
     survival: Survival
     detected: np.ndarray
-    batch: np.ndarray
-    low: bool
+    measured: Measured
+    repeated: np.ndarray
 
 
 class Fitted(NamedTuple):
     split: Split
     scaling: Scaling
     near_complete: bool
-
-
-def normalise(values: pd.DataFrame, batch: np.ndarray, training: np.ndarray) -> pd.DataFrame:
-    """Centre the samples, and move each batch's feature means to those of all the ``training`` samples.
-
-    Batches are numbered, with -1 for none. A batch's mean is that of its training samples, or of all
-    its samples if it is new. A mean of under three values says too little, and moves nothing.
-    """
-    matrix = values.to_numpy(float)
-    centred = centre_samples(matrix, reference_profile(matrix[training]))
-    target = _means(centred[training])
-    for number in np.unique(batch[batch >= 0]):
-        members = batch == number
-        known = members & training if (members & training).any() else members
-        centred[members] -= np.nan_to_num(_means(centred[known]) - target)
-    return pd.DataFrame(centred, values.index, values.columns)
-
-
-def _means(values: np.ndarray) -> np.ndarray:
-    counts = np.count_nonzero(~np.isnan(values), axis=0)
-    return np.nansum(values, axis=0) / np.where(counts >= SMALLEST_BATCH, counts, np.nan)
 
 
 def detected_features(values: np.ndarray, share: float) -> np.ndarray:
@@ -91,7 +73,7 @@ def _fit(name: str, discovery: Discovery, training: np.ndarray, settings: Prepar
     candidates = np.flatnonzero(detected_features(seen, settings.min_detected))
     near_complete = settings.near_complete == "always"
     if not near_complete:
-        columns, scaling = _most_variable(seen, candidates, discovery.low, settings.max_features)
+        columns, scaling = _most_variable(seen, candidates, discovery.measured.low, settings.max_features)
         near_complete = (
             settings.near_complete == "auto"
             and np.isnan(seen[:, columns]).any()
@@ -102,21 +84,25 @@ def _fit(name: str, discovery: Discovery, training: np.ndarray, settings: Prepar
             _near_complete(seen[:, candidates], settings.complete_share, _FEWEST_TO_CLUSTER)
         ]
         columns, scaling = _most_variable(seen, candidates, False, settings.max_features)
-    z = scaling.standardise(values[:, columns])
+    measured = replace(discovery.measured.columns(columns), low=discovery.measured.low and not near_complete)
+    # A lone sample cannot show which of the rows that share an id is which.
+    unique = ~discovery.repeated[columns]
     samples = discovery.values.index.to_numpy(str)
     survival = discovery.survival[training]
     split = Split(
         name=name,
         samples=samples[training],
         features=discovery.values.columns.to_numpy(str)[columns],
-        z=z[training],
+        z=scaling.standardise(seen[:, columns]),
         complete=_near_complete(seen[:, columns], settings.complete_share, _FEWEST_TO_TEST),
         time=survival.time,
         event=survival.event,
         detected=detected,
-        batch=discovery.batch[training],
+        batch=measured.batch[training],
+        eligible=unique | (unique.sum() < min(_FEWEST_TO_CLUSTER, len(unique) / 2)),
+        own=measured.rows(training),
         new_samples=samples[~training],
-        new_z=z[~training],
+        new=measured.rows(~training),
     )
     return Fitted(split, scaling, bool(near_complete))
 
@@ -125,15 +111,15 @@ def _most_variable(
     values: np.ndarray, candidates: np.ndarray, low: bool, most: int | None
 ) -> tuple[np.ndarray, Scaling]:
     """The columns to keep, and their scaling."""
-    _require_features(len(candidates))
+    require_features(len(candidates))
     scaling = Scaling.fit(values[:, candidates], low)
     varying = int(np.isfinite(scaling.sd).sum())
-    _require_features(varying)
+    require_features(varying)
     columns = np.sort(candidates[np.argsort(-scaling.sd, kind="stable")[:varying][:most]])
     return columns, scaling if len(columns) == len(candidates) else Scaling.fit(values[:, columns], low)
 
 
-def _require_features(count: int) -> None:
+def require_features(count: int) -> None:
     if count < 2:
         raise InputError(
             "--expression: fewer than two features are detected often enough and vary between samples, so "

@@ -7,18 +7,21 @@ import numpy as np
 import pandas as pd
 
 from oncosift.errors import examples
+from oncosift.inputs.batches import batch_name
 from oncosift.inputs.cohort import Cohort
 from oncosift.settings.subtype import NewData, PreparationSettings
 from oncosift.stats.survival import Survival
-from oncosift.subtype.new_samples import standardise_new
+from oncosift.subtype.model import Reading, lies_above_zero
+from oncosift.subtype.new_samples import judge_validation
+from oncosift.subtype.normalisation import SMALLEST_BATCH, normalise, varying_features
+from oncosift.subtype.panel import Measured
 from oncosift.subtype.preparation import (
-    SMALLEST_BATCH,
     Discovery,
     Fitted,
     cluster_evidence,
     detected_features,
     make_splits,
-    normalise,
+    require_features,
 )
 from oncosift.subtype.results import Prepared
 from oncosift.subtype.study import Study
@@ -26,44 +29,43 @@ from oncosift.subtype.study import Study
 
 def prepare_study(
     study: Study, settings: PreparationSettings, checksums: Mapping[str, str]
-) -> tuple[Prepared, list[Fitted]]:
+) -> tuple[Prepared, list[Fitted], Reading]:
     """The first split is the whole discovery set, and its new samples are the validation set."""
     training = ~study.set_aside.to_numpy()
     values = study.cohort.expression.values
-    kept = values.columns[detected_features(values.to_numpy(float)[training], settings.min_detected)]
-    notes = [
-        f"{len(kept):,} of {values.shape[1]:,} features are detected in at least "
-        f"{settings.min_detected:.0%} of the discovery samples."
-    ]
-    batch = _batches(study.cohort, settings.batch_column, notes)
-    centred = normalise(values[kept], batch, training)
-    validation, usable = centred[~training], kept
+    notes: list[str] = []
+    kept = _informative(values[training], settings.min_detected, notes)
+    batch, batch_names = _batches(study.cohort, study.batch_column, notes)
+    centred, measured = _normalised(study.cohort, kept, batch, training, settings)
+    validation, new, usable = centred[~training], measured.rows(~training), np.ones(len(kept), bool)
     if study.second:
-        other = study.second.expression.values.reindex(columns=kept)
-        validation = normalise(
-            other, _batches(study.second, settings.batch_column, notes), np.ones(len(other), bool)
-        )
-        usable = kept[validation.count() >= max(1, int(settings.min_detected * len(validation)))]
+        other, _ = _batches(study.second, study.batch_column, notes)
+        validation, new = _normalised(study.second, kept, other, np.ones(len(other), bool), settings)
+        usable = validation.count().to_numpy() >= max(1, int(settings.min_detected * len(validation)))
+        if len(validation) >= settings.rescale_samples:
+            usable &= varying_features(new.values, settings.min_detected)
         notes.append(
-            f"{len(usable):,} of those are measured in the validation cohort, and only they are used."
+            f"{usable.sum():,} of those are measured in the validation cohort, and only they are used."
         )
 
     samples = _samples(study)
     own = samples.loc[centred.index[training]]
-    low = _imputes_low(study.cohort, settings)
-    survival = Survival(own["time"], own["event"])
     discovery = Discovery(
-        centred.loc[training, usable], survival, own["detected"].to_numpy(), batch[training], low
+        values=centred.loc[training, usable],
+        survival=Survival(own["time"], own["event"]),
+        detected=own["detected"].to_numpy(),
+        measured=measured.rows(training).columns(usable),
+        repeated=_repeated(values.columns)[values.columns.isin(kept[usable])],
     )
     whole, *folds = make_splits(discovery, settings)
     notes += _preparation_notes(whole, folds, discovery)
     if study.validation:
-        whole = _with_validation(whole, validation, _imputes_low(study.validation, settings), settings, notes)
+        whole = _with_validation(whole, validation, new, settings, notes)
 
     expression = centred[training]
     features = {
         "symbol": study.cohort.expression.symbols[kept],
-        "fill": expression.min() if low else expression.median(),
+        "fill": expression.min() if measured.low else expression.median(),
         "clustered": kept.isin(whole.split.features),
     }
     prepared = Prepared(
@@ -73,7 +75,7 @@ def prepare_study(
         expression=expression.T,
         validation_expression=validation.T,
         time_unit=study.cohort.clinical.time_unit,
-        batch_column=settings.batch_column,
+        batch_column=study.batch_column,
         validation_kind="cohort" if study.second else "split" if len(validation) else None,
         structure_p=cluster_evidence(whole.split, settings),
         near_complete=whole.near_complete and settings.near_complete == "auto",
@@ -81,34 +83,67 @@ def prepare_study(
         notes=[*study.notes, *notes],
         checksums=dict(checksums),
     )
-    return prepared, [whole, *folds]
+    return prepared, [whole, *folds], Reading(lies_above_zero(measured.values), batch_names)
 
 
-def _imputes_low(cohort: Cohort, settings: PreparationSettings) -> bool:
-    return settings.impute == "low" or (settings.impute == "auto" and cohort.expression.kind == "intensities")
+def _informative(values: pd.DataFrame, share: float, notes: list[str]) -> pd.Index:
+    """The features that are detected often enough, and vary."""
+    detected = values.columns[detected_features(values.to_numpy(float), share)]
+    require_features(len(detected))
+    kept = detected[varying_features(values[detected].to_numpy(float), share)]
+    require_features(len(kept))
+    notes.append(
+        f"{len(detected):,} of {values.shape[1]:,} features are detected in at least {share:.0%} of the "
+        "discovery samples."
+    )
+    if len(constant := detected.difference(kept)):
+        notes.append(
+            f"Left out {len(constant):,} that are constant or nearly so ({examples(constant, 3)}), which "
+            f"leaves {len(kept):,}."
+        )
+    return kept
 
 
-def _batches(cohort: Cohort, column: str | None, notes: list[str]) -> np.ndarray:
-    """Each sample's batch number, or -1."""
+def _normalised(
+    cohort: Cohort, features: pd.Index, batch: np.ndarray, training: np.ndarray, settings: PreparationSettings
+) -> tuple[pd.DataFrame, Measured]:
+    """The cohort's values normalised, and as they were read."""
+    values, kind = cohort.expression.values.reindex(columns=features), cohort.expression.kind
+    centred, offsets = normalise(values, batch, training)
+    low = settings.impute == "low" or (settings.impute == "auto" and kind != "ratios")
+    return centred, Measured(values.to_numpy(float), batch, offsets, kind == "counts", low)
+
+
+def _repeated(features: pd.Index) -> np.ndarray:
+    """Which features share an id, as ``id`` and ``id#2`` do."""
+    return features.str.replace(r"#\d+$", "", regex=True).duplicated(keep=False)
+
+
+def _batches(cohort: Cohort, column: str | None, notes: list[str]) -> tuple[np.ndarray, list[str]]:
+    """Each sample's batch number, or -1, and the batches' names."""
     if column not in cohort.clinical.columns:
-        return np.full(len(cohort.clinical.outcome), -1)
-    batch = cohort.clinical.columns[column]
+        return np.full(len(cohort.clinical.outcome), -1), []
+    batch = cohort.clinical.columns[column].map(lambda value: batch_name(str(value)), "ignore")
     sizes = batch.value_counts()
     large = sizes[sizes >= SMALLEST_BATCH]
     rest = len(batch) - large.sum()
     exception = f", but not {rest} samples in no batch of {SMALLEST_BATCH} or more" if rest else ""
     notes.append(f'Centred {len(large)} batches of column "{column}"{exception}.')
-    return pd.factorize(batch, sort=True)[0]
+    numbers, names = pd.factorize(batch, sort=True)
+    return numbers, list(names)
 
 
 def _cohorts(study: Study) -> list[Cohort]:
     return [study.cohort, study.second] if study.second else [study.cohort]
 
 
+def _detected(cohort: Cohort) -> pd.Series:
+    values = cohort.expression.values
+    return (values > 0 if cohort.expression.kind == "counts" else values.notna()).sum(axis=1)
+
+
 def _samples(study: Study) -> pd.DataFrame:
-    tables = [
-        one.clinical.outcome.assign(detected=one.expression.values.count(axis=1)) for one in _cohorts(study)
-    ]
+    tables = [one.clinical.outcome.assign(detected=_detected(one)) for one in _cohorts(study)]
     samples = _stack(tables).sort_index()
     samples.insert(
         0, "set", np.where(study.set_aside.reindex(samples.index, fill_value=True), "validation", "discovery")
@@ -138,7 +173,7 @@ def _preparation_notes(whole: Fitted, folds: list[Fitted], discovery: Discovery)
     kind = "near-complete features" if whole.near_complete else "features"
     notes = [f"Samples were centred, and clustered on the {count:,} most variable {kind}."]
     if gaps:
-        fill = "least value" if discovery.low and not whole.near_complete else "median"
+        fill = "least value" if whole.split.own.low else "median"
         notes.append(f"Gaps, {gaps:.1%} of those values, were filled with the feature's {fill}.")
     restricted = sum(fold.near_complete for fold in folds)
     if restricted != whole.near_complete * len(folds):
@@ -147,13 +182,15 @@ def _preparation_notes(whole: Fitted, folds: list[Fitted], discovery: Discovery)
 
 
 def _with_validation(
-    whole: Fitted, values: pd.DataFrame, low: bool, rules: NewData, notes: list[str]
+    whole: Fitted, values: pd.DataFrame, new: Measured, rules: NewData, notes: list[str]
 ) -> Fitted:
-    matrix = values[whole.split.features].to_numpy()
-    new = standardise_new(matrix, low, whole.scaling, rules, "Validation set")
-    notes.append(new.rescaled or "The validation set is on the discovery set's scale, and takes its scaling.")
-    if new.off_scale.any():
+    columns = values.columns.get_indexer(whole.split.features)
+    rescaled, off_scale = judge_validation(values.to_numpy()[:, columns], new.low, whole.scaling, rules)
+    notes.append(rescaled or "The validation set is on the discovery set's scale, and takes its scaling.")
+    if off_scale.any():
         notes.append(
-            f"The validation samples {examples(values.index[new.off_scale])} are unlike the rest in scale."
+            f"The validation samples {examples(values.index[off_scale])} are unlike the rest in scale."
         )
-    return whole._replace(split=replace(whole.split, new_samples=values.index.to_numpy(str), new_z=new.z))
+    samples = values.index.to_numpy(str)
+    split = replace(whole.split, new_samples=samples, new=new.columns(columns), new_rescaled=bool(rescaled))
+    return whole._replace(split=split)

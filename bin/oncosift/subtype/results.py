@@ -49,9 +49,9 @@ class Prepared(Stored):
     detected (features measured in the sample), and treated and regimen if either set records treatment.
     ``columns`` has the same index and only the clinical columns that the user named, and stage; a column
     that one set lacks is NaN there.
-    ``features`` is indexed by the features that pass the detection filter: symbol, fill (what stands in
+    ``features`` is indexed by the features that are detected and vary: symbol, fill (what stands in
     for a gap) and clustered (whether the embeddings saw it).
-    ``expression`` is those features by the discovery samples: log2, samples and batches centred, NaN
+    ``expression`` is those features by the discovery samples: logarithms, samples and batches centred, NaN
     for gaps. ``validation_expression`` is the same for validation, with no columns if there is none.
     ``validation_kind`` is None, ``split`` or ``cohort``. ``near_complete`` says that subtypes followed
     detection, so that only near-complete features were clustered. ``inputs`` is the summary that

@@ -85,6 +85,10 @@ class Scaling:
         lone = np.log([rules.lone_distance, rules.lone_spread, rules.off_scale_residual])
         return np.maximum(many, np.fmax(lone, _MARGIN * self.reach) / np.sqrt(samples))
 
+    def accepts(self, departures: np.ndarray, rules: NewData) -> np.ndarray:
+        """Which samples are on scale, each judged alone."""
+        return np.all(np.abs(departures) <= self.limits(1, rules), axis=1)
+
 
 def _shapes(centred: np.ndarray, reference: np.ndarray, sd: np.ndarray, axes: np.ndarray) -> np.ndarray:
     """Logs of each sample's median |z|, its IQR over that expected of its features, and its median residual.

@@ -8,8 +8,10 @@ import numpy as np
 
 from oncosift.identity import derive_seed
 from oncosift.stats.survival import Survival
+from oncosift.subtype.panel import Measured
 
 WHOLE = "whole"
+_MEASURED = ("own", "new")
 
 
 def split_names(folds: int) -> list[str]:
@@ -27,8 +29,10 @@ class Split:
     """The samples to cluster, and the new samples to call: the held-out fold, or the validation set.
 
     ``z`` is samples x features, and ``complete`` marks the near-complete features. ``detected`` counts each
-    sample's features, and ``batch`` numbers its batch. The new samples' outcomes are not here, so no
-    step that reads a split can use them.
+    sample's features, and ``batch`` numbers its batch. The classifiers read ``own`` and ``new``, and take
+    their markers from the ``eligible`` features. ``new_rescaled`` says that the new samples are off scale,
+    and are to be standardised among themselves. Their outcomes are not here, so no step that reads a
+    split can use them.
     """
 
     name: str
@@ -40,8 +44,11 @@ class Split:
     event: np.ndarray
     detected: np.ndarray
     batch: np.ndarray
+    eligible: np.ndarray
+    own: Measured
     new_samples: np.ndarray
-    new_z: np.ndarray
+    new: Measured
+    new_rescaled: bool = False
 
     @property
     def survival(self) -> Survival:
@@ -53,12 +60,17 @@ class Split:
 
     def write(self, folder: Path) -> None:
         arrays = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "name"}
+        for part in _MEASURED:
+            arrays |= {f"{part}.{name}": value for name, value in vars(arrays.pop(part)).items()}
         np.savez(folder / f"{self.name}.npz", **arrays)
 
     @classmethod
     def read(cls, folder: Path, name: str) -> Self:
-        with np.load(folder / f"{name}.npz") as arrays:
-            return cls(name, **arrays)
+        with np.load(folder / f"{name}.npz") as archive:
+            arrays = {key: value if value.ndim else value.item() for key, value in archive.items()}
+        for part in _MEASURED:
+            arrays[part] = Measured(*(arrays.pop(f"{part}.{field.name}") for field in fields(Measured)))
+        return cls(name, **arrays)
 
 
 def read_splits(folder: Path) -> list[Split]:

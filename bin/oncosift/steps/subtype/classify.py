@@ -9,9 +9,8 @@ from oncosift.stats.survival import Survival
 from oncosift.steps.subtype.jobs import ClassifyJob
 from oncosift.subtype.classification import choose_classifier, held_out_table, train_classifiers
 from oncosift.subtype.classifier_tables import describe_trial
-from oncosift.subtype.model import SubtypeModel
+from oncosift.subtype.model import Reading, SubtypeModel
 from oncosift.subtype.results import Classified, Clusters, Prepared, read_clusters
-from oncosift.subtype.scaling import Scaling
 from oncosift.subtype.split import Split, read_splits
 
 
@@ -34,20 +33,24 @@ def run(job: ClassifyJob) -> None:
         **describe_trial(trial, name, whole, main.chosen, job),
     ).write(Path("classified"))
 
-    measured = prepared.expression.loc[whole.features[trial.markers.columns]].notna().T
+    markers = whole.features[trial.markers.columns]
+    measured = prepared.expression.loc[markers].notna().T
     with np.load("scaling.npz") as arrays:
-        scaling = Scaling(**arrays)
+        reading = Reading(**{name: value.tolist() for name, value in arrays.items()})
     SubtypeModel(
-        symbols=prepared.features["symbol"].loc[whole.features],
-        scaling=scaling,
-        markers=trial.markers.columns,
+        symbols=prepared.features["symbol"].loc[markers],
+        panel=trial.panel,
+        markers=np.arange(len(markers)),
         detection=measured.groupby(labels).mean().min().to_numpy(),
         classifier=name,
         arrays=trial.trained[name].arrays,
         k=main.k,
         embedding=main.embedding,
         scale=prepared.inputs["expression"]["scale"],
-        batches=prepared.batch_column is not None,
+        zero_is_gap=reading.zero_is_gap,
+        batch_column=prepared.batch_column,
+        batches=reading.batches,
+        offsets=whole.own.offsets[:, trial.markers.columns],
         rules=job,
     ).save(Path("classified", "model"))
 

@@ -1,4 +1,4 @@
-"""PREPARE: ``inputs/`` to ``prepared/``, ``splits/<split>.npz`` and the whole set's ``scaling.npz``."""
+"""PREPARE: ``inputs/`` to ``prepared/``, ``splits/<split>.npz`` and the model's ``Reading``, ``scaling.npz``."""
 
 from pathlib import Path
 
@@ -14,9 +14,9 @@ from oncosift.subtype.study import read_study
 def run(job: PrepareJob) -> None:
     paths = staged_inputs()
     checksums = {name: checksum(path) for name, path in sorted(paths.items())}
-    prepared, fitted = prepare_study(read_study(job, paths), job, checksums)
+    prepared, fitted, reading = prepare_study(read_study(job, paths), job, checksums)
     prepared.write(Path("prepared"))
     Path("splits").mkdir()
     for one in fitted:
         one.split.write(Path("splits"))
-    np.savez("scaling.npz", allow_pickle=False, **fitted[0].scaling.arrays())
+    np.savez("scaling.npz", allow_pickle=False, zero_is_gap=reading.zero_is_gap, batches=np.array(reading.batches, str))
