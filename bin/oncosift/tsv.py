@@ -19,7 +19,9 @@ _NUMBER = r"^[+\-]?\d+(\.\d+)?$"
 _ROWS_AT_ONCE = 50_000
 
 
-def write_tsv(table: pd.DataFrame | Iterable[pd.DataFrame], path: Path | BinaryIO, missing: str = "NA") -> None:
+def write_tsv(
+    table: pd.DataFrame | Iterable[pd.DataFrame], path: Path | BinaryIO, missing: str = "NA"
+) -> None:
     """Write one header row and no index, with ``'`` before any text that a spreadsheet would run.
 
     A table too large for memory may come in parts. A name that ends in ``.gz`` is compressed. AIRR tables

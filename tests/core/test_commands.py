@@ -1,13 +1,17 @@
 """The commands that need no Nextflow."""
 
 import json
+import os
 import shutil
+import subprocess
+import sys
 
 import airr
 import pytest
 from runs import ROOT, read_table
 
 from oncosift.cli import main
+from oncosift.model_folder import save_model
 
 REPERTOIRE, SUBTYPE = ROOT / "assets/test/repertoire", ROOT / "assets/test/subtype"
 
@@ -77,3 +81,55 @@ def test_predict_names_a_folder_that_is_no_model(oncosift, tmp_path):
     status, _, err = oncosift("predict", tmp_path, SUBTYPE / "expression.tsv.gz")
     assert status == 1
     assert "no model.json" in err
+
+
+MODEL = ROOT / "tests/subtype/format_1"
+PREDICT = ("predict", MODEL / "model", MODEL / "samples.tsv")
+
+
+def test_predict_writes_into_a_redirected_stream_where_it_stands(tmp_path):
+    # A link of our own, so that a fault here cannot replace /dev/stdout.
+    (tmp_path / "stdout").symlink_to("/dev/fd/1")
+    command = [sys.executable, "-c", "from oncosift.cli import main; raise SystemExit(main())", *PREDICT]
+    with (tmp_path / "out.tsv").open("wb", buffering=0) as stream:
+        stream.write(b"before\n")
+        subprocess.run([*command, "-o", tmp_path / "stdout"], stdout=stream, check=True)
+        stream.write(b"after\n")
+    assert (tmp_path / "out.tsv").read_text() == f"before\n{(MODEL / 'predictions.tsv').read_text()}after\n"
+    assert (tmp_path / "stdout").is_symlink()
+
+
+def test_output_goes_through_a_link_and_into_a_pipe(oncosift, tmp_path):
+    expected = (MODEL / "predictions.tsv").read_bytes()
+    (tmp_path / "link.tsv").symlink_to("real.tsv")
+    for _ in ("absent", "present"):
+        assert oncosift(*PREDICT, "-o", tmp_path / "link.tsv")[0] == 0
+        assert (tmp_path / "link.tsv").is_symlink()
+        assert (tmp_path / "real.tsv").read_bytes() == expected
+    os.mkfifo(tmp_path / "pipe")
+    with os.fdopen(os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
+        assert oncosift(*PREDICT, "-o", tmp_path / "pipe")[0] == 0
+        assert pipe.read() == expected
+
+
+def test_annotate_writes_into_an_open_stream(oncosift, tmp_path):
+    table = REPERTOIRE / "samples" / "P02_tumor.tsv.gz"
+    with (tmp_path / "stream.tsv").open("w+b") as stream:
+        assert oncosift("annotate", table, "-o", f"/dev/fd/{stream.fileno()}")[0] == 0
+        assert oncosift("annotate", table, "-o", tmp_path / "file.tsv")[0] == 0
+        stream.seek(0)
+        assert stream.read() == (tmp_path / "file.tsv").read_bytes()
+
+
+def test_predict_does_not_overwrite_a_file_that_the_sheet_names(oncosift, tmp_path):
+    table = shutil.copy(REPERTOIRE / "samples" / "P02_tumor.tsv.gz", tmp_path / "table.tsv.gz")
+    before = table.read_bytes()
+    (tmp_path / "sheet.csv").write_text("file\ntable.tsv.gz\n")
+    (tmp_path / "link").symlink_to(table)
+    save_model(tmp_path / "model", "repertoire", {}, {})
+    for output in (table, tmp_path / "link"):
+        _, _, err = oncosift(
+            "predict", tmp_path / "model", "--samplesheet", tmp_path / "sheet.csv", "-o", output
+        )
+        assert "one of the inputs" in err
+    assert table.read_bytes() == before

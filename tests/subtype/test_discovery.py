@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -219,3 +221,27 @@ def test_acrg_subtypes_are_prognostic_on_another_platform(tmp_path, public_data)
     assert test.observed[0] < test.expected[0]
     published = pd.read_csv(files["clinical"], index_col="sample")["subtype_emp"].sort_index() == "MP"
     assert roc_auc_score(published, results.clusters[0].chosen["label"]) > 0.9
+
+
+def test_constant_features_make_no_subtypes(tmp_path):
+    case = Path(__file__).parents[1] / "cases" / "constant-features"
+    files = {"expression": case / "expression.tsv", "clinical": case / "clinical.csv"}
+    results, _ = run_steps(tmp_path, **QUICK | files)
+    values = pd.read_csv(files["expression"], sep="\t", index_col=0).T
+    varying = values.loc[:, values.nunique() > 1]
+    without = analyse(tmp_path / "without", varying, pd.read_csv(files["clinical"], index_col=0))
+    assert results.clusters[0].k == 2
+    pd.testing.assert_frame_equal(results.prepared.expression, without.prepared.expression)
+    pd.testing.assert_frame_equal(results.classified.assignments, without.classified.assignments)
+
+
+@pytest.mark.parametrize("kind", ["jitter", "rare values", "floor"])
+def test_nearly_constant_features_neither_make_subtypes_nor_spoil_centring(tmp_path, kind):
+    cohort, rng = simulate_cohort(80, 1.2, seed=1, features=150, missing=0), np.random.default_rng(0)
+    noise = rng.normal(size=(80, 200))
+    extra = {"jitter": noise / 100, "rare values": noise * (noise > 2), "floor": (noise - 0.7).clip(0)}[kind]
+    values = cohort.values + rng.normal(0, 1, (80, 1))
+    values = values.join(pd.DataFrame(15 + extra, values.index).add_prefix("FLAT"))
+    results = analyse(tmp_path, values, cohort.clinical, heldout_folds=2)
+    assert adjusted_rand_score(cohort.labels, results.clusters[0].chosen["label"]) == 1
+    assert results.prepared.expression.filter(like="PROT", axis=0).median().std() < 0.3

@@ -6,10 +6,8 @@ import pandas as pd
 import pytest
 
 from oncosift.errors import InputError
-from oncosift.settings.subtype import NewData
 from oncosift.simulate.subtype import simulate_cohort
-from oncosift.subtype.predict import predict
-from oncosift.subtype.scaling import Scaling
+from oncosift.subtype.predict import Request, predict
 from subtype import cohorts
 from subtype.driver import run_steps
 from subtype.studies import QUICK, other_platform, write_cohort, write_matrix
@@ -25,13 +23,13 @@ def results(tmp_path_factory):
     cohort = simulate_cohort(100, 1.2, seed=1, features=400)
     files = write_cohort(folder, cohort.values, cohort.clinical)
     files |= write_cohort(folder, NEW.values, NEW.clinical, "validation_")
-    return run_steps(folder, **QUICK | files)[0]
+    return run_steps(folder, **QUICK | files, scale="log2", validation_scale="log2")[0]
 
 
 @pytest.fixture
 def call(results, tmp_path):
     return lambda values, **options: predict(
-        results.model, [write_matrix(values, tmp_path / "new.tsv")], **options
+        results.model, [write_matrix(values, tmp_path / "new.tsv")], Request(**options)
     )
 
 
@@ -53,19 +51,21 @@ def test_linear_values_and_more_material_give_the_same_calls(call):
     pd.testing.assert_frame_equal(call(2 ** (NEW.values[:3] + 2))[0], call(NEW.values[:3])[0], atol=1e-5)
 
 
-def test_another_platform_needs_twenty_samples(call):
+def test_another_platform_needs_twenty_samples_and_a_request_to_standardise(call):
     values = other_platform(NEW.values, np.random.default_rng(0))
-    calls, messages = call(values, scale="log2")
+    calls, messages = call(values, scale="log2", standardise=True)
     assert np.mean(calls["subtype"] == TRUTH) > 0.95
     assert any("assumes a mix of subtypes" in message for message in messages)
-    for count in (1, 19):
-        with pytest.raises(InputError, match="not on the scale"):
+    for count in (1, 19, 40):
+        with pytest.raises(InputError, match=r"not on the scale.*--standardise"):
             call(values[:count], scale="log2")
+    with pytest.raises(InputError, match="needs 20 or more"):
+        call(values[:19], standardise=True)
 
 
 def test_a_wrongly_stated_log_base_is_refused(call):
     with pytest.raises(InputError, match="not on the scale"):
-        call(NEW.values[:1], scale="ln")
+        call(NEW.values[:1], scale="log10")
 
 
 def test_an_odd_sample_among_good_ones_gets_no_call(call):
@@ -97,19 +97,17 @@ def test_other_ids_are_matched_through_their_symbols(call, tmp_path):
     assert list(call(renamed, feature_symbols=tmp_path / "map.csv")[0]["subtype"]) == TRUTH
 
 
-def test_no_lone_sample_passes_for_another_platform_of_like_scale(public_data):
+def test_acrg_gets_its_own_subtypes_in_any_company_and_another_platform_gets_none(tmp_path, public_data):
+    files = cohorts.files_of("ACRG")
+    results, _ = run_steps(tmp_path, **QUICK | files, scale="log10", heldout_folds=2)
+    trained = "S" + (results.classified.assignments.set_index("sample")["label"] + 1).astype(str)
+    calls, _ = predict(results.model, [files["expression"]])
+    assert list(calls["subtype"]) == list(trained)
+    poor = write_matrix(cohorts.load("ACRG")[0][trained == "S2"][:20], tmp_path / "poor.tsv")
+    assert list(predict(results.model, [poor])[0]["subtype"]) == ["S2"] * 20
     # Read as log10, ACRG has nearly the spread of GSE26901, whose samples its scaling would call poor.
-    training, other = cohorts.load("ACRG")[0] * np.log2(10), cohorts.load("GSE26901")[0]
-    shared = training.columns.intersection(other.columns)
-    scaling = Scaling.fit(training[shared].to_numpy()[::2], low=True)
-
-    def accepted(values):
-        return (abs(scaling.departures(values[shared].to_numpy())) <= scaling.limits(1, NewData())).all(
-            axis=1
-        )
-
-    assert not accepted(other).any()
-    assert accepted(training[1::2]).mean() > 0.98
+    with pytest.raises(InputError, match="not on the scale"):
+        predict(results.model, [cohorts.files_of("GSE26901")["expression"]], Request(scale="log2"))
 
 
 def test_a_sample_in_two_files_is_refused(results, tmp_path):
@@ -118,8 +116,9 @@ def test_a_sample_in_two_files_is_refused(results, tmp_path):
         predict(results.model, files)
 
 
-def test_a_model_of_format_version_1_still_predicts():
-    calls, _ = predict(FIXTURE / "model", [FIXTURE / "samples.tsv"])
+@pytest.mark.parametrize("scale", ["auto", "log2"])
+def test_a_model_of_format_version_1_still_predicts(scale):
+    calls, _ = predict(FIXTURE / "model", [FIXTURE / "samples.tsv"], Request(scale))
     pd.testing.assert_frame_equal(calls, pd.read_csv(FIXTURE / "predictions.tsv", sep="\t"), atol=1e-5)
 
 

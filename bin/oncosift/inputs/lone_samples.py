@@ -12,8 +12,9 @@ from oncosift.inputs.cohort import match_features
 from oncosift.inputs.expression import Expression, _mapped, _oriented, _sample_names
 from oncosift.inputs.features import members, name_features, read_symbols
 from oncosift.inputs.matrix import Matrix, read_matrix
-from oncosift.inputs.sample_ids import read_sample_map
-from oncosift.inputs.scale import _LARGEST_LOG, _TO_LOG2
+from oncosift.inputs.not_expression import check_layout
+from oncosift.inputs.sample_ids import match_ids, read_sample_map
+from oncosift.inputs.scale import _TO_LOG2, LARGEST_LOG
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,10 @@ class LoneSamples:
         elif scale == "counts":
             values = np.log2(1 + values[~(values < 0).any(axis=1)])
         else:
-            values = values[~(values.abs() > 4 * _LARGEST_LOG).any(axis=1)] * _TO_LOG2[scale]
+            values = values[~(values.abs() > 4 * LARGEST_LOG).any(axis=1)] * _TO_LOG2[scale]
             values = values.mask((values == 0) & zero_is_gap)
         values = values.reindex(self.written.index)
-        return _mapped(values, self.runs, "--sample_map", self.name)[0] if self.runs else values
+        return _mapped(values, self.runs, [], "--sample_map", self.name)[0] if self.runs else values
 
 
 def read_lone_samples(
@@ -46,10 +47,14 @@ def read_lone_samples(
     runs = read_sample_map(sample_map) if sample_map else {}
     given = read_symbols(feature_symbols) if feature_symbols else {}
     known = {*symbols.index, *symbols, *given}
-    matrix = _oriented(read_matrix(path, runs.__contains__), path.name, runs, known)
+    matrix = read_matrix(path, runs.__contains__)
+    if not matrix.form.quantities:
+        check_layout(matrix, path.name, set(runs))
+    matrix = _oriented(matrix, path.name, runs, known, ())
     samples = pd.Index(_sample_names(matrix, path.name), name="sample")
     written = pd.DataFrame(_matched(matrix, symbols, given), samples, symbols.index).sort_index()
-    notes = matrix.notes + (_mapped(written, runs, "--sample_map", path.name)[1] if runs else [])
+    unmapped = sorted(set(samples) - set(match_ids(samples, runs)))
+    notes = matrix.notes + (_mapped(written, runs, unmapped, "--sample_map", path.name)[1] if runs else [])
     return LoneSamples(written, runs, path.name, notes)
 
 

@@ -90,12 +90,14 @@ def call_together(
         )
     batch = pd.factorize(batches.reindex(values.index), sort=True)[0]
     low = kind == "intensities" and model.panel.scaling.fills_low
-    samples = Measured(values.to_numpy(), batch, normalise(values, batch, usable).offsets, kind == "counts", low)
+    samples = Measured(
+        values.to_numpy(), batch, normalise(values, batch, usable).offsets, kind == "counts", low
+    )
     return _call(model, Panel.fit(samples.rows(usable)), values, samples)
 
 
 def _call(model: SubtypeModel, panel: Panel, values: pd.DataFrame, samples: Measured) -> Called:
     departures = panel.departures(samples)
-    faults = [model.lacks_markers(samples.values), ~panel.scaling.accepts(departures, model.rules)]
+    faults = [model.lacks_markers(samples.values), ~panel.accepts(departures, model.rules)]
     withheld = np.select(faults, [SPARSE, OFF_SCALE], "").astype(object)
     return Called(values, model.probabilities(panel.standardise(samples)), departures, withheld)

@@ -18,6 +18,7 @@ from oncosift.subtype.panel import Panel
 from oncosift.subtype.split import Split, random_ranks
 
 _AUC_DIGITS = 3  # AUCs that agree this far are a tie
+_AS_GOOD = 0.01  # of AUC, which cross-validation cannot tell apart
 
 
 class Inputs(NamedTuple):
@@ -74,6 +75,7 @@ class Trained:
     ``discovery`` has each sample's probabilities from a fit without it: out of fold in the training
     part, and from the whole training part in the test part. They are NaN for a sample whose subtype is
     too small to divide. ``new`` has the final fit's probabilities for the split's new samples.
+    ``changed`` counts the samples that a final fit to all of them does not give their own subtype.
     """
 
     choice: dict[str, Any]
@@ -82,11 +84,12 @@ class Trained:
     discovery: np.ndarray
     arrays: Arrays
     new: np.ndarray
+    changed: int
 
 
 @dataclass(frozen=True)
 class Trial:
-    """Every classifier, the markers and panel of their final fits, and which samples were in the test part."""
+    """Every classifier, the markers and panel of their final fits, and the samples of the test part."""
 
     trained: dict[str, Trained]
     markers: Markers
@@ -98,6 +101,7 @@ def train_classifiers(split: Split, labels: np.ndarray, settings: Classification
     """Search each classifier's grid by cross-validation in the training part, test it, and fit it for use.
 
     Markers that are chosen to separate the subtypes are chosen again inside every fit that is scored.
+    Of settings that do as well as the best, the one that changes the fewest samples' subtypes is taken.
     """
     k = labels.max() + 1
     ranks = random_ranks(split.samples, settings.seed, "classifier folds")
@@ -122,15 +126,23 @@ def train_classifiers(split: Split, labels: np.ndarray, settings: Classification
     final_rows = ~is_test | (settings.model_samples == "all")
     final = _inputs(split, labels, final_rows, settings)
     new_z = _new_z(split, final)
+
+    def finish(name: str, choice: dict[str, Any]) -> tuple[Arrays, int]:
+        arrays = fit(name, choice, final_rows, final)
+        calls = probabilities(name, arrays, final.z, k).argmax(axis=1)
+        return arrays, int(np.sum(calls != labels)) if settings.model_samples == "all" else 0
+
     trained = {}
     for name, (_, grid) in CLASSIFIERS.items():
         tried = [(choice, score(name, choice, inner)) for choice in grid]
-        choice, cv = max(tried, key=lambda pair: _merit(labels, pair[1]))
+        tried.sort(key=lambda pair: _merit(labels, pair[1]), reverse=True)
+        least = _merit(labels, tried[0][1])[0] - _AS_GOOD
+        good = [(*pair, *finish(name, pair[0])) for pair in tried if _merit(labels, pair[1])[0] >= least]
+        choice, cv, arrays, changed = min(good, key=lambda one: one[-1])
         test = score(name, choice, [outer])
-        arrays = fit(name, choice, final_rows, final)
         new = probabilities(name, arrays, new_z, k)
         aucs = class_auc(labels, cv), class_auc(labels, test)
-        trained[name] = Trained(choice, *aucs, np.where(is_test[:, None], test, cv), arrays, new)
+        trained[name] = Trained(choice, *aucs, np.where(is_test[:, None], test, cv), arrays, new, changed)
     return Trial(trained, final.markers, final.panel, is_test)
 
 
@@ -142,7 +154,8 @@ def choose_classifier(trial: Trial, validation: Survival, settings: Classificati
         tests = {name: logrank(one.new.argmax(axis=1), validation) for name, one in trial.trained.items()}
         return min(tests, key=lambda name: np.nan_to_num(tests[name].p_value, nan=1)), "validation"
     aucs = {name: round(np.nan_to_num(one.cv_auc), _AUC_DIGITS) for name, one in trial.trained.items()}
-    return max(aucs, key=aucs.__getitem__), "cross-validation"
+    good = [name for name in aucs if aucs[name] >= max(aucs.values()) - _AS_GOOD]
+    return min(good, key=lambda name: (trial.trained[name].changed, -aucs[name])), "cross-validation"
 
 
 def class_auc(labels: np.ndarray, found: np.ndarray) -> float:

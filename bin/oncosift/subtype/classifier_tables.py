@@ -31,7 +31,7 @@ def describe_trial(
         "markers": _markers(trial, split, labels),
         "classifiers": pd.DataFrame(rows, columns=["classifier", "cv_auc", "test_auc", "settings"]),
         "probabilities": _probabilities(trial, split, labels),
-        "notes": _notes(trial, settings),
+        "notes": _notes(trial, chosen, settings),
     }
 
 
@@ -71,7 +71,7 @@ def _probabilities(trial: Trial, split: Split, labels: np.ndarray) -> pd.DataFra
     return pd.concat(tables, ignore_index=True)
 
 
-def _notes(trial: Trial, settings: Classification) -> list[str]:
+def _notes(trial: Trial, chosen: str, settings: Classification) -> list[str]:
     count = len(trial.markers.columns)
     passing = np.count_nonzero(np.abs(trial.markers.scores) > cox_threshold(settings))
     if settings.markers == "subtype":
@@ -89,4 +89,8 @@ def _notes(trial: Trial, settings: Classification) -> list[str]:
         f"{np.sum(~trial.is_test)} samples. It was tested on the other {trial.is_test.sum()}, and fitted for "
         f"use to {fitted}."
     )
-    return [markers, search]
+    changed = trial.trained[chosen].changed
+    borderline = (
+        f"The saved model calls {changed} of the discovery samples as another subtype than their cluster."
+    )
+    return [markers, search] + [borderline] * bool(changed)

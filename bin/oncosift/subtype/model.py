@@ -78,7 +78,8 @@ class SubtypeModel:
         }
         parts = {
             "scaling": self.panel.scaling.arrays(),
-            "normalisation": {"depth": self.panel.depth, "offsets": self.offsets},
+            "panel": {"depth": self.panel.depth, "unusual": self.panel.unusual},
+            "batches": {"offsets": self.offsets},
             "classifier": self.arrays,
         }
         save_model(folder, "subtype", content, parts)
@@ -94,11 +95,11 @@ class SubtypeModel:
         symbols = pd.Series(content["symbols"], content["features"])
         return cls(
             symbols=symbols,
-            panel=Panel(Scaling(**parts["scaling"]), parts["normalisation"]["depth"]),
+            panel=Panel(Scaling(**parts["scaling"]), **parts["panel"]),
             markers=symbols.index.get_indexer(content["markers"]),
             detection=np.array(content["marker_detection"]),
             arrays=parts["classifier"],
-            offsets=parts["normalisation"]["offsets"],
+            offsets=parts["batches"]["offsets"],
             rules=NewData(**content["rules"]),
             **{name: content[name] for name in _PLAIN},
         )
@@ -114,5 +115,8 @@ def _from_format_1(
         "batch_column": "" if content["batches"] else None,
         "batches": [],
     }
-    normalisation = {"depth": np.empty(0), "offsets": np.empty((0, len(content["features"])))}
-    return content | added, parts | {"normalisation": normalisation}
+    empty = {
+        "panel": {"depth": np.empty(0), "unusual": np.empty((0, len(scaling["typical"])))},
+        "batches": {"offsets": np.empty((0, len(content["features"])))},
+    }
+    return content | added, parts | empty

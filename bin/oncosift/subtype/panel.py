@@ -5,8 +5,12 @@ from typing import Self
 
 import numpy as np
 
+from oncosift.settings.subtype import NewData
 from oncosift.stats.gaps import medians
 from oncosift.subtype.scaling import Scaling
+
+_ALIKE = 0.05  # between two samples' departures, which are log ratios
+_WILD = 2  # times the limits
 
 
 @dataclass(frozen=True)
@@ -33,23 +37,38 @@ class Measured:
 
 @dataclass(frozen=True)
 class Panel:
-    """``depth`` has each feature's typical normalised count, and is empty unless the values are counts."""
+    """``depth`` has each feature's typical normalised count, and is empty unless the values are counts.
+
+    ``unusual`` has the departures of the training samples that go beyond the scaling's reach.
+    """
 
     scaling: Scaling
     depth: np.ndarray
+    unusual: np.ndarray
 
     @classmethod
     def fit(cls, samples: Measured) -> Self:
         depth = np.empty(0)
         if samples.counts:
             depth = medians(np.where(samples.values > 0, np.exp2(samples.values) - 1, np.nan), axis=0)
-        return cls(Scaling.fit(_comparable(samples, depth), samples.low), depth)
+        values = _comparable(samples, depth)
+        scaling = Scaling.fit(values, samples.low)
+        departures = scaling.departures(values)
+        return cls(scaling, depth, departures[(np.abs(departures) > scaling.reach).any(axis=1)])
 
     def standardise(self, samples: Measured) -> np.ndarray:
         return self.scaling.standardise(_comparable(samples, self.depth))
 
     def departures(self, samples: Measured) -> np.ndarray:
         return self.scaling.departures(_comparable(samples, self.depth))
+
+    def accepts(self, departures: np.ndarray, rules: NewData) -> np.ndarray:
+        """Which samples are within the limits, or are beyond them just as a training sample is.
+
+        Limits wide enough for every training sample would also let other platforms in.
+        """
+        alike = (np.abs(departures[:, None] - self.unusual) <= _ALIKE).all(axis=2).any(axis=1)
+        return self.scaling.accepts(departures / np.where(alike, _WILD, 1)[:, None], rules)
 
 
 def _comparable(samples: Measured, depth: np.ndarray) -> np.ndarray:

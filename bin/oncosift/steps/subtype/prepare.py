@@ -1,4 +1,4 @@
-"""PREPARE: ``inputs/`` to ``prepared/``, ``splits/<split>.npz`` and the model's ``Reading``, ``scaling.npz``."""
+"""PREPARE: ``inputs/`` to ``prepared/``, ``splits/<split>.npz`` and a ``Reading`` in ``scaling.npz``."""
 
 from pathlib import Path
 
@@ -19,4 +19,9 @@ def run(job: PrepareJob) -> None:
     Path("splits").mkdir()
     for one in fitted:
         one.split.write(Path("splits"))
-    np.savez("scaling.npz", allow_pickle=False, zero_is_gap=reading.zero_is_gap, batches=np.array(reading.batches, str))
+    np.savez(
+        "scaling.npz",
+        allow_pickle=False,
+        zero_is_gap=reading.zero_is_gap,
+        batches=np.array(reading.batches, str),
+    )
