@@ -93,7 +93,7 @@ def test_markers_serve_every_subtype_and_their_scores_are_t_statistics():
     )
 
 
-def test_cox_markers_are_those_that_pass_or_else_the_best_ten():
+def test_cox_markers_are_those_that_pass_and_the_best_five_in_each_direction():
     rng = np.random.default_rng(0)
     risk = rng.normal(size=200)
     z = rng.normal(size=(200, 50))
@@ -101,4 +101,8 @@ def test_cox_markers_are_those_that_pass_or_else_the_best_ten():
     settings = Classification(marker_p=1e-4)
     assert len(cox_markers(z, survival, settings).columns) == 10
     z[:, :15] += 2 * risk[:, None]
-    assert set(cox_markers(z, survival, settings).columns) == set(range(15))
+    one_way = cox_markers(z, survival, settings)
+    assert set(one_way.columns[:15]) == set(range(15))
+    assert list(one_way.scores[15:] < 0) == [True] * 5
+    z[:, 15:21] -= 2 * risk[:, None]
+    assert set(cox_markers(z, survival, settings).columns) == set(range(21))

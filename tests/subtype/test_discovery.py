@@ -206,7 +206,7 @@ def test_fits_are_shared_among_tasks_by_their_cost(tmp_path):
     small, summary, _ = make_plan(**files)
     assert summary["embeddings"] == ["autoencoder", "pca", "umap", "guided"]
     assert [len(one["batches"]) for one in small["embeddings"]] == [1, 1, 1, 1]
-    large, _, _ = make_plan(**files, autoencoder_seeds=2000, covariates="age")
+    large, _, _ = make_plan(**files, autoencoder_seeds=1000, covariates="age")
     assert len(large["embeddings"][0]["batches"]) > 6
     assert large["embeddings"][1:] == small["embeddings"][1:]
 

@@ -54,7 +54,8 @@ def main(arguments: list[str]) -> None:
     check_files([*options.files, sheet, symbols, sample_map, options.clinical, *model_files], options.output)
     if sheet:
         rows = read_samplesheet(sheet, str(sheet.absolute().parent), settings, labelled=False).rows
-        check_files(filter(Path.is_file, (Path(file) for row in rows for file in row.files)), options.output)
+        listed = [Path(file) for row in rows for file in row.files]
+        check_files([file for file in listed if file.is_file()], options.output)
     with Console(stderr=True).status("Scoring"):
         if analysis == "repertoire":
             from oncosift.repertoire import predict as repertoire

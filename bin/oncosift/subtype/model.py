@@ -110,12 +110,12 @@ def _from_format_1(
 ) -> tuple[dict[str, Any], dict[str, Arrays]]:
     """Format 1 says only whether batches were centred, so their column's name is empty and none is listed."""
     scaling = parts["scaling"]
-    added = {
+    added: dict[str, Any] = {
         "zero_is_gap": bool(np.nanquantile(scaling["mean"] - 2 * scaling["sd"], 0.01) > _APART_FROM_ZERO),
         "batch_column": "" if content["batches"] else None,
         "batches": [],
     }
-    empty = {
+    empty: dict[str, Arrays] = {
         "panel": {"depth": np.empty(0), "unusual": np.empty((0, len(scaling["typical"])))},
         "batches": {"offsets": np.empty((0, len(content["features"])))},
     }

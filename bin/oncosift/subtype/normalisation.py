@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from oncosift.stats.gaps import medians, quantiles
-from oncosift.subtype.scaling import reference_profile
+from oncosift.subtype.scaling import centre_samples, reference_profile
 
 SMALLEST_BATCH = 3
 _NEGLIGIBLE = 0.05  # of the upper quartile of the features' standard deviations
-_LEAST_OF_LOADING = 1 / 3  # of the standard deviation of the samples' shifts
+_MOST_INFLATION = 2  # of a feature's variance, by centring
 _FLOOR_SHARE = 0.1
 _FEWEST_TIED = 3
 
@@ -29,8 +29,7 @@ def normalise(values: pd.DataFrame, batch: np.ndarray, training: np.ndarray) -> 
     its samples if it is new. A mean of under three values says too little, and moves nothing.
     """
     matrix = values.to_numpy(float)
-    fixed = _fixed_values(matrix, training)
-    centred = np.where(fixed, matrix, matrix - _shifts(matrix, fixed, training)[:, None])
+    centred = _centred(matrix, training)
     target = _means(centred[training])
     offsets = np.zeros((batch.max(initial=-1) + 1, matrix.shape[1]))
     for number in np.unique(batch[batch >= 0]):
@@ -44,8 +43,8 @@ def normalise(values: pd.DataFrame, batch: np.ndarray, training: np.ndarray) -> 
 def varying_features(values: np.ndarray, share: float) -> np.ndarray:
     """Which features are not constant, or nearly so. Centring would turn the others into copies of loading.
 
-    A feature must lie away from its median, or have a gap, in ``share`` of the samples. It must also vary
-    by a fair part of what loading alone makes every measured feature vary.
+    A feature must lie away from its median, or have a gap, in ``share`` of the samples. Centring must
+    not inflate its variance either, as it does to a feature that does not move with loading.
     """
     sd = pd.DataFrame(values).std().to_numpy()
     if not (sd > 0).any():
@@ -53,11 +52,21 @@ def varying_features(values: np.ndarray, share: float) -> np.ndarray:
     negligible = _NEGLIGIBLE * np.quantile(sd[sd > 0], 0.75)
     near = np.abs(values - medians(values, axis=0)) <= negligible
     varying = (sd > negligible) & (np.sum(~near, axis=0) >= max(1, int(share * len(values) + 1e-9)))
-    everyone, rest = np.ones(len(values), bool), values[:, varying]
-    if not rest.size:
-        return varying
-    lower, upper = np.quantile(_shifts(rest, _fixed_values(rest, everyone), everyone), (0.16, 0.84))
-    return varying & (sd >= _LEAST_OF_LOADING * (upper - lower) / 2)
+    if varying.any():
+        rest, everyone = values[:, varying], np.ones(len(values), bool)
+        fixed = _fixed_values(rest, everyone)
+        before, after = (pd.DataFrame(one).mask(fixed).var() for one in (rest, _centred(rest, everyone)))
+        # A feature that is either off or on varies by more than its values above the floor do.
+        inflated = after > _MOST_INFLATION * before
+        varying[varying] = ~(inflated & (after > sd[varying] ** 2)).to_numpy()
+    return varying
+
+
+def _centred(values: np.ndarray, training: np.ndarray) -> np.ndarray:
+    """The samples centred on the training samples' profile, in the values that can move."""
+    fixed = _fixed_values(values, training)
+    free = np.where(fixed, np.nan, values)
+    return np.where(fixed, values, centre_samples(free, reference_profile(free[training])))
 
 
 def _fixed_values(values: np.ndarray, training: np.ndarray) -> np.ndarray:
@@ -68,12 +77,6 @@ def _fixed_values(values: np.ndarray, training: np.ndarray) -> np.ndarray:
         tied = values == level
         fixed |= tied & (tied[training].sum(axis=0) >= max(_FEWEST_TIED, share * training.sum()))
     return fixed
-
-
-def _shifts(values: np.ndarray, fixed: np.ndarray, training: np.ndarray) -> np.ndarray:
-    """Each sample's median difference from the training samples' profile, over the values that can move."""
-    free = np.where(fixed, np.nan, values)
-    return np.nan_to_num(medians(free - reference_profile(free[training]), axis=1))
 
 
 def _means(values: np.ndarray) -> np.ndarray:
