@@ -97,6 +97,12 @@ def test_other_ids_are_matched_through_their_symbols(call, tmp_path):
     assert list(call(renamed, feature_symbols=tmp_path / "map.csv")[0]["subtype"]) == TRUTH
 
 
+def test_no_sample_of_another_platform_is_called_by_chance(tmp_path, public_data):
+    results, _ = run_steps(tmp_path, **QUICK | cohorts.files_of("ACRG"), scale="log10", heldout_folds=2, k=4)
+    with pytest.raises(InputError, match="not on the scale"):
+        predict(results.model, [cohorts.files_of("GSE26901")["expression"]], Request(scale="log2"))
+
+
 def test_acrg_gets_its_own_subtypes_in_any_company_and_another_platform_gets_none(tmp_path, public_data):
     files = cohorts.files_of("ACRG")
     results, _ = run_steps(tmp_path, **QUICK | files, scale="log10", heldout_folds=2)

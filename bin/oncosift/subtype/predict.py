@@ -19,6 +19,8 @@ from oncosift.subtype.model import SubtypeModel
 from oncosift.subtype.new_samples import describe_departures
 from oncosift.subtype.results import subtype_name
 
+_BORDERLINE = 0.75  # of a limit of the scale
+
 
 @dataclass(frozen=True)
 class Request:
@@ -48,7 +50,7 @@ def predict(
         with faults.collect():
             called, notes = _call_file(model, path, request)
             reasons = _reasons(model, called, path.name, request.standardise)
-            if (called.withheld != "").all():
+            if (called.withheld != "").all() or _is_another_platform(model, called):
                 raise InputError(*reasons)
             tables.append(_table(called))
             messages += [f"{path.name}: {note}" for note in notes] + reasons
@@ -112,6 +114,13 @@ def _call_file(model: SubtypeModel, path: Path, request: Request) -> tuple[Calle
     if absent := called.values.iloc[:, model.markers].isna().all().sum():
         notes.append(f"{absent} of the {len(model.markers)} markers are absent, and imputed.")
     return called, notes
+
+
+def _is_another_platform(model: SubtypeModel, called: Called) -> bool:
+    """Whether most samples are off scale and the rest only just on it, which they then are by chance."""
+    limits = _BORDERLINE * model.panel.scaling.limits(1, model.rules)
+    clearly_on = (np.abs(called.departures[called.withheld == ""]) <= limits).all(axis=1)
+    return bool(np.mean(called.withheld == OFF_SCALE) > 0.5 and not clearly_on.any())
 
 
 def _table(called: Called) -> pd.DataFrame:
