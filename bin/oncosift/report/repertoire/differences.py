@@ -82,7 +82,8 @@ def _measures(study: Study) -> Figure:
         for x, label in enumerate((NEGATIVE, POSITIVE)):
             axes.plot([x] * len(wide), wide[label], "o", color=COLOURS[label], markersize=3)
         axes.set_xticks([0, 1], [shorten(study.tissue(label), 10) for label in (NEGATIVE, POSITIVE)])
-        axes.set(xlim=(-0.4, 1.4), xlabel="Tissue", ylabel=MEASURES[feature], title=f"FDR {fdr[feature]:.2g}")
+        title = "Not tested" if pd.isna(fdr[feature]) else f"FDR {fdr[feature]:.2g}"
+        axes.set(xlim=(-0.4, 1.4), xlabel="Tissue", ylabel=MEASURES[feature], title=title)
     return figure
 
 
