@@ -32,6 +32,7 @@ def test_gastric_subtypes_validate_on_another_platform(public_data, tmp_path):
         "--validation_clinical",
         second / "clinical.csv",
     ]
+    options += ["--time_unit", "months", "--validation_time_unit", "months"]
     done = run(tmp_path, *options, "--embedding", "pca", "--compare", "none").succeeded()
     assert json.loads((done.outdir / "subtype" / "summary.json").read_text())["validation_logrank_p"] < 0.01
     assert set(done.table("subtype/treatment.tsv")["set"]) == {"validation"}

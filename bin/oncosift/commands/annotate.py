@@ -8,6 +8,7 @@ from oncosift.commands.describe import describe_receptors
 from oncosift.commands.options import check_files, new_parser, optional_path, settings_of, write_output
 from oncosift.errors import InputError
 from oncosift.settings.inputs import Annotation
+from oncosift.steps.request import repeated_options
 
 
 def main(arguments: list[str]) -> None:
@@ -17,6 +18,7 @@ def main(arguments: list[str]) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, required=True, help="The table to write: .tsv or .tsv.gz."
     )
+    repeated_options(arguments).raise_any()
     options = parser.parse_intermixed_args(arguments)
     settings = settings_of(options)
     files = [path for path in (options.file, options.mate) if path]

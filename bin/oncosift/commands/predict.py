@@ -8,6 +8,7 @@ from oncosift import runtime
 from oncosift.commands.options import check_files, new_parser, optional_path, write_output
 from oncosift.errors import InputError
 from oncosift.settings.parameters import parse_settings
+from oncosift.steps.request import repeated_options
 
 _SHARED = {"repertoire": ("samplesheet",), "subtype": ("scale", "feature_symbols", "sample_map")}
 _OWN = ("standardise", "clinical", "batch_column", "sample_column")
@@ -31,6 +32,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: list[str]) -> None:
+    repeated_options(arguments).raise_any()
     options = _parser().parse_intermixed_args(arguments)
     shared = _SHARED["repertoire"] + _SHARED["subtype"]
     settings = parse_settings({name: getattr(options, name) for name in shared})

@@ -84,8 +84,8 @@ def read_expression(
         matrix = read_matrix(path, known.__contains__)
         if not matrix.form.quantities:
             check_layout(matrix, path.name, known)
-        matrix = _oriented(matrix, path.name, known, {*known_features, *given}, clinical_headings)
-        samples = _sample_names(matrix, path.name)
+        matrix = oriented(matrix, path.name, known, {*known_features, *given}, clinical_headings)
+        samples = sample_names(matrix, path.name)
     faults.raise_any()
 
     notes = list(matrix.notes)
@@ -120,7 +120,7 @@ def read_expression(
     if table.empty:
         raise no_expression(path.name, "nothing is detected in any sample")
     if sample_map:
-        table, map_notes = _mapped(table, runs, unlisted, sample_map.name, path.name)
+        table, map_notes = mapped_names(table, runs, unlisted, sample_map.name, path.name)
         notes, unlisted = notes + map_notes, []
     kind: Kind = "counts" if found == "counts" else find_kind(table.to_numpy())
     return Expression(
@@ -128,7 +128,7 @@ def read_expression(
     )
 
 
-def _oriented(
+def oriented(
     matrix: Matrix, name: str, samples: Collection[str], features: set[str], clinical: Collection[str]
 ) -> Matrix:
     """The matrix with features in rows. Only a plain one can be the other way round."""
@@ -169,7 +169,7 @@ def _samples_are_rows(matrix: Matrix, samples: Collection[str], features: set[st
     return len(matrix.rows) < len(matrix.columns)
 
 
-def _sample_names(matrix: Matrix, name: str) -> list[str]:
+def sample_names(matrix: Matrix, name: str) -> list[str]:
     samples = bare_names(matrix.columns)
     limits.check_limit(name, len(samples), limits.SAMPLES, "samples")
     if "" in samples:
@@ -200,7 +200,7 @@ def average(values: pd.DataFrame, samples: Mapping[str, str]) -> pd.DataFrame:
     return own.sort_index() if own.index.is_unique else own.groupby(level=0).mean()
 
 
-def _mapped(
+def mapped_names(
     table: pd.DataFrame, runs: Mapping[str, str], unmapped: list[str], source: str, name: str
 ) -> tuple[pd.DataFrame, list[str]]:
     matched = match_ids(table.index, runs)

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from oncosift.inputs.cohort import match_features
-from oncosift.inputs.expression import Expression, _mapped, _oriented, _sample_names
+from oncosift.inputs.expression import Expression, mapped_names, oriented, sample_names
 from oncosift.inputs.features import members, name_features, read_symbols
 from oncosift.inputs.matrix import Matrix, read_matrix
 from oncosift.inputs.not_expression import check_layout
 from oncosift.inputs.sample_ids import match_ids, read_sample_map
-from oncosift.inputs.scale import _TO_LOG2, LARGEST_LOG
+from oncosift.inputs.scale import LARGEST_LOG, TO_LOG2
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,10 @@ class LoneSamples:
         elif scale == "counts":
             values = np.log2(1 + values[~(values < 0).any(axis=1)])
         else:
-            values = values[~(values.abs() > 4 * LARGEST_LOG).any(axis=1)] * _TO_LOG2[scale]
+            values = values[~(values.abs() > 4 * LARGEST_LOG).any(axis=1)] * TO_LOG2[scale]
             values = values.mask((values == 0) & zero_is_gap)
         values = values.reindex(self.written.index)
-        return _mapped(values, self.runs, [], "--sample_map", self.name)[0] if self.runs else values
+        return mapped_names(values, self.runs, [], "--sample_map", self.name)[0] if self.runs else values
 
 
 def read_lone_samples(
@@ -50,11 +50,13 @@ def read_lone_samples(
     matrix = read_matrix(path, runs.__contains__)
     if not matrix.form.quantities:
         check_layout(matrix, path.name, set(runs))
-    matrix = _oriented(matrix, path.name, runs, known, ())
-    samples = pd.Index(_sample_names(matrix, path.name), name="sample")
+    matrix = oriented(matrix, path.name, runs, known, ())
+    samples = pd.Index(sample_names(matrix, path.name), name="sample")
     written = pd.DataFrame(_matched(matrix, symbols, given), samples, symbols.index).sort_index()
     unmapped = sorted(set(samples) - set(match_ids(samples, runs)))
-    notes = matrix.notes + (_mapped(written, runs, unmapped, "--sample_map", path.name)[1] if runs else [])
+    notes = matrix.notes + (
+        mapped_names(written, runs, unmapped, "--sample_map", path.name)[1] if runs else []
+    )
     return LoneSamples(written, runs, path.name, notes)
 
 

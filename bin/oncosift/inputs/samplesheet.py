@@ -12,6 +12,7 @@ from oncosift.errors import Faults, InputError, examples
 from oncosift.inputs.file_names import shown_names
 from oncosift.inputs.selection import selected
 from oncosift.inputs.table import Row, Table, read_sheet
+from oncosift.inputs.tissues import is_tumour, tissue_name
 from oncosift.inputs.words import key, label
 from oncosift.prose import counted
 from oncosift.settings.base import parse_selection
@@ -25,8 +26,6 @@ _HEADINGS = {
 }
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+]+://")
 _LOCAL = re.compile(r"^file:(//(localhost)?)?(?=/)")
-_TUMOUR = re.compile(r"tumor|cancer|carcinoma|malignan|^t$")
-_NOT_TUMOUR = re.compile(r"\b(non|no|not|para|peri|pre)|adjacent|normal|drain|free|distant|benign")
 
 
 class SheetSettings(Protocol):
@@ -70,11 +69,6 @@ class SampleSheet:
         shown = shown_names(name for row in self.rows for name in row.names)
         rows = [replace(row, names=tuple(shown[name] for name in row.names)) for row in self.rows]
         return replace(self, rows=rows)
-
-
-def tissue_name(text: str) -> str:
-    """One spelling for a tissue: lower case, single spaces, and ``tumor``."""
-    return label(text).replace("tumour", "tumor")
 
 
 def is_heading(heading: str) -> bool:
@@ -189,7 +183,7 @@ def _two_tissues(place: str, tissues: list[str], settings: SheetSettings) -> tup
         raise InputError(f'--positive and --negative are both "{positive}". Name two different tissues.')
     if not positive:
         others = [tissue for tissue in tissues if tissue != negative]
-        tumours = [t for t in others if len(others) == 1 or (_TUMOUR.search(t) and not _NOT_TUMOUR.search(t))]
+        tumours = [t for t in others if len(others) == 1 or is_tumour(t)]
         if len(tumours) != 1:
             raise InputError(
                 f"{place}: it is unclear which of {listed} is the tumour. "

@@ -10,7 +10,7 @@ from oncosift.inputs.counts import are_counts, log_counts
 
 Scale = Literal["linear", "counts", "log", "log2", "log10", "ln"]
 Kind = Literal["intensities", "ratios", "counts"]
-_TO_LOG2 = {"log": 1.0, "log2": 1.0, "log10": np.log2(10), "ln": np.log2(np.e)}
+TO_LOG2 = {"log": 1.0, "log2": 1.0, "log10": np.log2(10), "ln": np.log2(np.e)}
 LARGEST_LOG = 64  # No instrument reports 2 ** 64.
 
 
@@ -71,10 +71,10 @@ def to_log2(
             f"{place}: {known[np.abs(known).argmax()]:g} is too large for a logarithm. If it stands for a "
             "missing value, write NA; if the values are not logarithms, the scale is linear."
         )
-    values = values * _TO_LOG2[scale]
+    values = values * TO_LOG2[scale]
     if zeros and (known > 0).any():
         # A zero stands for a gap if it lies apart from the rest; among ratios or log counts it is a value.
-        apart = np.quantile(known[known != 0], 0.01) * _TO_LOG2[scale] > (0.5 if is_mass_spectrometry else 2)
+        apart = np.quantile(known[known != 0], 0.01) * TO_LOG2[scale] > (0.5 if is_mass_spectrometry else 2)
         if apart:
             return np.where(values == 0, np.nan, values), [f"{zeros:,} zeros are read as not detected."]
     return values, []

@@ -68,4 +68,4 @@ class Seeded(Group):
 
 class Design(Group):
     subset: Selection | None = param(None, "Analyse only the rows where COLUMN=A,B.")
-    batch_column: Text | None = param(None, "Column of the sheet or clinical table with the batch or site.")
+    batch_column: Text | None = param(None, "Column with the batch or site; in a clinical table, `batch`.")

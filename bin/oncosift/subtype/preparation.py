@@ -15,7 +15,6 @@ from oncosift.stats.kmeans import kmeans
 from oncosift.stats.structure import association_with_numbers, structure_p
 from oncosift.stats.survival import Survival
 from oncosift.subtype.confounding import follows
-from oncosift.subtype.normalisation import SMALLEST_BATCH as SMALLEST_BATCH
 from oncosift.subtype.panel import Measured
 from oncosift.subtype.scaling import Scaling
 from oncosift.subtype.split import Split, random_ranks, split_names

@@ -33,6 +33,7 @@ def plan(settings: SubtypeSettings, paths: Mapping[str, Path]) -> tuple[dict[str
     with faults.collect():
         study = read_study(settings, paths)
         _check_size(study, settings)
+        _check_fold_change(study, settings)
     faults.raise_any()
     embeddings = _possible(embeddings, study, settings)
     names = [embedding.name for embedding in embeddings]
@@ -59,6 +60,15 @@ def _check_size(study: Study, settings: SubtypeSettings) -> None:
         raise InputError(
             f"--expression: the discovery set has {samples} samples, and looking for up to {k} subtypes "
             f"takes at least {needed}. {remedy}"
+        )
+
+
+def _check_fold_change(study: Study, settings: SubtypeSettings) -> None:
+    default = SubtypeSettings.model_fields["fold_change"].default
+    if study.cohort.expression.scale == "log" and settings.fold_change != default:
+        raise InputError(
+            "--fold_change needs the base of the logarithms, which a matrix does not show. "
+            "Give --scale log2, log10 or ln."
         )
 
 

@@ -12,7 +12,7 @@ from oncosift.subtype.assessment.answers import Answers
 from oncosift.subtype.assessment.record import Assessed, table
 from oncosift.subtype.assessment.sets import Sets
 from oncosift.subtype.assessment.verdict import verdict
-from oncosift.subtype.preparation import SMALLEST_BATCH
+from oncosift.subtype.normalisation import SMALLEST_BATCH
 from oncosift.subtype.results import Prepared, Results, subtype_name
 
 _CURVE_COLUMNS = ["method", "set", "subtype", "arm"]
