@@ -69,9 +69,7 @@ def analyse(folder, cohort, **parameters):
     assert not re.search(r"\b(nan|None|inf)\b", re.sub(r'src="[^"]*"', "", page))
     assert not re.search(r"\d\.0 (patient|event|sample)", page)
     assert [
-        path
-        for path in (folder / "subtype").rglob("*.*")
-        if str(folder).encode() in path.read_bytes() and path.name != "run.json"
+        path for path in (folder / "subtype").rglob("*.*") if str(folder).encode() in path.read_bytes()
     ] == []
     return folder / "subtype"
 
