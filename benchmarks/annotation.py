@@ -29,7 +29,7 @@ from oncosift.reads.files import read_batches, read_fasta  # noqa: E402
 from oncosift.reads.germline import load_germline  # noqa: E402
 from oncosift.reads.merge import merge_pairs  # noqa: E402
 from oncosift.reads.packed import CODE_BITS, LETTERS, pack  # noqa: E402
-from oncosift.simulate.reads import write_read_pairs  # noqa: E402
+from oncosift.repertoire.simulate.reads import write_read_pairs  # noqa: E402
 
 IGBLAST_SEQUENCES = 1000
 VSEARCH_LENIENT = ("--fastq_allowmergestagger", "--fastq_maxdiffs", 100)
@@ -38,7 +38,7 @@ import sys, time
 from pathlib import Path
 from oncosift import runtime
 runtime.prepare()
-from oncosift.inputs.receptors import read_receptors
+from oncosift.inputs.receptors.read import read_receptors
 rows = read_receptors([Path(name) for name in sys.argv[1:]], fold_errors=True).summary["rows"]
 peak = next(line.split()[1] for line in open("/proc/self/status") if line.startswith("VmHWM"))
 print(rows, time.process_time(), int(peak) * 1024 / 1e9)

@@ -20,22 +20,21 @@ runtime.prepare()
 import numpy as np  # noqa: E402
 import pandas as pd  # noqa: E402
 
-from oncosift.prose import ALPHA  # noqa: E402
-from oncosift.repertoire.clones import Sample, build_patient  # noqa: E402
-from oncosift.repertoire.cohort import build_cohort  # noqa: E402
-from oncosift.repertoire.columns import model_inputs  # noqa: E402
-from oncosift.repertoire.evaluation import inference  # noqa: E402
-from oncosift.repertoire.folds import fit_fold  # noqa: E402
-from oncosift.repertoire.groups import tuning_groups  # noqa: E402
-from oncosift.repertoire.jobs import CohortJob, FoldJob, TuneJob  # noqa: E402
-from oncosift.repertoire.models.base import probability  # noqa: E402
-from oncosift.repertoire.training import Training, mark_training  # noqa: E402
+from oncosift.repertoire import inference  # noqa: E402
+from oncosift.repertoire.analysis import CrossValidation  # noqa: E402
+from oncosift.repertoire.clones import Sample  # noqa: E402
+from oncosift.repertoire.design import Design  # noqa: E402
+from oncosift.repertoire.folds import hold_out  # noqa: E402
+from oncosift.repertoire.records import score_column  # noqa: E402
+from oncosift.repertoire.simulate.cohort import simulate_samples  # noqa: E402
+from oncosift.repertoire.training import TrainingData  # noqa: E402
 from oncosift.repertoire.tuning import tune  # noqa: E402
-from oncosift.settings.repertoire import Clones, Groups  # noqa: E402
-from oncosift.simulate.repertoire import simulate_samples  # noqa: E402
+from oncosift.settings.parameters import RepertoireSettings  # noqa: E402
 from oncosift.stats.auc import weighted_auc  # noqa: E402
+from oncosift.stats.constants import ALPHA  # noqa: E402
 from oncosift.stats.shuffles import shuffle_test  # noqa: E402
 
+DESIGN = Design("tumor", "normal")
 POOL, CLONES = 120, 100
 SWAPS, SHUFFLES = 10_000, 399
 
@@ -64,53 +63,33 @@ class Pool:
     """Simulated patients as CLONES and COHORT leave them."""
 
     def __init__(self, scenario, models, seed):
-        clones = Clones(equalise_depth=scenario.equalise_depth)
+        settings = RepertoireSettings(models=models, equalise_depth=scenario.equalise_depth, seed=seed)
         simulated = simulate_samples(POOL, scenario.effect, seed, clones=CLONES, **scenario.design)
-        patients = [
-            build_patient(name, [Sample(t, int(t == "tumor"), rows) for _, t, rows in own], clones, seed)
+        samples = (
+            (name, [Sample(tissue, rows) for _, tissue, rows in own])
             for name, own in groupby(simulated, key=lambda sample: sample[0])
-        ]
-        job = CohortJob(models=models, locus="IGH", positive="tumor", negative="normal", seed=seed)
-        self.cohort, self.training = build_cohort(lambda: patients, job)
-        self.held_out = {patient.patient: self._held_out(patient) for patient in patients}
-
-    def _held_out(self, patient):
-        dropped, columns = self.cohort.dropped, self.cohort.columns
-        keys = dropped["key"][dropped["patient"] == patient.patient].to_numpy()
-        rows = mark_training(patient.sequences, keys, columns, True, True)
-        rows = rows[~rows["shared"]]
-        arrays = [rows[name].to_numpy() for name in ("label", "duplicate_count", "training", "weight")]
-        return (
-            model_inputs(rows, columns),
-            *arrays,
-            patient.samples.sort_values("label")["clonal_entropy"].to_numpy(),
         )
+        whole = CrossValidation(samples, DESIGN, settings)
+        self.patients, self.cohort, self.training = whole.patients, whole.cohort, whole.training
 
     def leave_one_out(self, names, exchanged, seed):
         """By model: each patient's judged labels, scores and weights, and pair of sample scores."""
-        tables = vars(self.training.only(names)).values()
-        training = Training(*(t.assign(label=t["label"] ^ t["patient"].isin(exchanged)) for t in tables))
+        settings, tables = RepertoireSettings(seed=seed), vars(self.training.only(names)).values()
+        training = TrainingData(*(t.assign(label=t["label"] ^ t["patient"].isin(exchanged)) for t in tables))
         judged, pairs = defaultdict(list), defaultdict(list)
-        for group in tuning_groups(names, [], Groups().tuning_groups, seed):
-            tuned = tune(self.cohort, training, TuneJob(group=group, seed=seed))
+        tissues = dict.fromkeys(names, (DESIGN.positive, DESIGN.negative))
+        for group in DESIGN.tuning_groups(tissues, settings.tuning_groups, seed):
+            tuned = tune(self.cohort, training, group, settings)
             for name in group:
-                job = FoldJob(patient=name, balance_tissues=True, seed=seed)
-                fitted = fit_fold(self.cohort, training, tuned, job)
-                inputs, labels, counts, used, weights, entropy = self.held_out[name]
-                if name in exchanged:
-                    labels, entropy = 1 - labels, entropy[::-1]
-                log_odds = fitted.score_sequences(inputs)
-                for model, values in log_odds.items():
-                    scores = probability(values)
-                    judged[model].append((labels[used], scores[used], weights[used]))
-                    pairs[model].append([np.average(scores, weights=counts * (labels == y)) for y in (1, 0)])
-                whole = [
-                    fitted.score_tissue({"entropy": entropy[y]}, log_odds, counts * (labels == y))
-                    for y in (1, 0)
-                ]
-                for model in whole[0]:
-                    pairs[model].append([sample[model] for sample in whole])
-        return judged, {model: np.round(scores, 12) for model, scores in pairs.items()}
+                fold = hold_out(self.patients[name], self.cohort, training, tuned, settings)
+                rows = fold.sequences[fold.sequences["training"]]
+                labels, weights = rows["label"].to_numpy() ^ (name in exchanged), rows["weight"].to_numpy()
+                for model in self.cohort.sequence_models:
+                    judged[model].append((labels, rows[score_column(model)].to_numpy(), weights))
+                whole = fold.tissue_scores.sort_values("label", ascending=name in exchanged)
+                for model, scores in whole.groupby("model")["score"]:
+                    pairs[model].append(scores.to_numpy())
+        return judged, {model: np.round(pairs[model], 12) for model in self.cohort.models}
 
 
 def outcomes(judged, pairs, seed):

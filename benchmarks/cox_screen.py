@@ -18,9 +18,9 @@ import numpy as np  # noqa: E402
 import pandas as pd  # noqa: E402
 from lifelines import CoxPHFitter  # noqa: E402
 
-from oncosift.simulate.subtype import simulate_cohort  # noqa: E402
 from oncosift.stats.cox_screen import cox_screen  # noqa: E402
 from oncosift.stats.survival import Survival  # noqa: E402
+from oncosift.subtype.simulate import simulate_cohort  # noqa: E402
 
 PATIENTS, FEATURES, LOOPED = 499, 2058, 100
 R_LOOP = """

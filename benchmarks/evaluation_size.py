@@ -15,10 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
 
-from evaluation.scored import scored_cohort, scored_fold  # noqa: E402
-
-from oncosift.repertoire.fitted import Fitted  # noqa: E402
-from oncosift.repertoire.results import FITTED  # noqa: E402
+from repertoire.evaluation.scored import final_fit, scored_cohort, scored_fold, with_sequences  # noqa: E402
 
 MODELS = "vj length shm cnn kmer boost ensemble ensemble_paper ensemble_no_cnn entropy ensemble_entropy"
 
@@ -32,16 +29,16 @@ def stage(folder, patients, sequences):
     for number, name in enumerate(names):
         drawn = fold.sequences.groupby("tissue", sort=False)[scores].sample(frac=1, random_state=number)
         rows = fold.sequences.assign(**{column: drawn[column].to_numpy() for column in scores})
-        replace(fold, patient=name, sequences=rows).write(folder / "folds" / name)
-    scored_cohort([replace(fold, patient=name) for name in names], effects).write(folder / "cohort")
-    fold.write(folder / "final")
-    Fitted({}, {}, {}, {"primary": "ensemble"}).save(folder / "final" / FITTED)
+        with_sequences(replace(fold, patient=name), rows).write(folder / "folds" / name)
+    cohort = scored_cohort([replace(fold, patient=name) for name in names], effects)
+    cohort.write(folder / "cohort")
+    final_fit(cohort, fold).write(folder / "final")
 
 
-def measure(folder, step, job):
+def measure(folder, step):
     command = [sys.executable, ROOT / "bin" / "repertoire.py", step]
     with subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE, text=True) as process:
-        process.stdin.write(json.dumps({"job": job}))
+        process.stdin.write(json.dumps({"settings": {}, "arguments": {}}))
         process.stdin.close()
         _, status, usage = os.wait4(process.pid, 0)
     if status:
@@ -60,8 +57,8 @@ def main():
         stage(folder, options.patients, options.sequences)
         print(f"{options.patients} patients, {2 * options.patients * options.sequences:,} scored sequences\n")
         print("| step | CPU-s | peak memory, GB |\n|---|---|---|")
-        measure(folder, "evaluate", {})
-        measure(folder, "report", {"parameters": {}, "versions": {}})
+        measure(folder, "evaluate")
+        measure(folder, "report")
         print(f"\nreport.html is {(folder / 'repertoire' / 'report.html').stat().st_size / 1e6:.1f} MB")
 
 

@@ -15,10 +15,10 @@ runtime.prepare()
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 import numpy as np  # noqa: E402
-from subtype.driver import held_out_risks, splits_of  # noqa: E402
+from subtype.studies import held_out_risks, splits_of  # noqa: E402
 
 from oncosift.settings.parameters import parse_settings  # noqa: E402
-from oncosift.subtype.assessment.prognosis import heldout_test  # noqa: E402
+from oncosift.subtype.evaluation.prognosis import heldout_test  # noqa: E402
 from subtype import cohorts  # noqa: E402
 
 METHODS = {"guided": {"embedding": "guided"}, "pca": {"embedding": "pca"}, "paper": {"preset": "paper"}}

@@ -12,13 +12,13 @@ runtime.prepare()
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 import numpy as np  # noqa: E402
-from repertoire.driver import analyse, patient_aucs, tissue_auc  # noqa: E402
+from repertoire.analyses import analyse, patient_aucs, tissue_auc  # noqa: E402
 
 from oncosift.network import load_keras  # noqa: E402
 from oncosift.repertoire.models.base import Context  # noqa: E402
 from oncosift.repertoire.models.cnn import Cnn  # noqa: E402
+from oncosift.repertoire.simulate.cohort import simulate_samples  # noqa: E402
 from oncosift.settings.parameters import parse_settings  # noqa: E402
-from oncosift.simulate.repertoire import simulate_samples  # noqa: E402
 
 FOLDS, ROWS, TIMED_ROWS = 89, 600_000, 4000
 # The paper's models on the default's training rows, so that both are judged on the same sequences.

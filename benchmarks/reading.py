@@ -29,9 +29,9 @@ import pyarrow as pa  # noqa: E402
 import pyarrow.compute as pc  # noqa: E402
 import pyarrow.csv  # noqa: E402
 
-from oncosift.inputs.expression import read_expression  # noqa: E402
-from oncosift.inputs.receptors import read_receptors  # noqa: E402
-from oncosift.inputs.translation import translate  # noqa: E402
+from oncosift.inputs.expression.read import read_expression  # noqa: E402
+from oncosift.inputs.receptors.read import read_receptors  # noqa: E402
+from oncosift.inputs.receptors.translation import translate  # noqa: E402
 
 BLOCK = 100_000
 AIRR_MOST_BYTES = 10**9  # It takes ten or more times the size of the file in memory.

@@ -11,12 +11,12 @@ from oncosift import runtime
 runtime.prepare()
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
+from repertoire.analyses import cross_validation  # noqa: E402
 from repertoire.dense_snippet import dense_descent  # noqa: E402
-from repertoire.driver import prepare  # noqa: E402
 
 from oncosift.repertoire.models.snippet import initial_weights, snippets  # noqa: E402
 from oncosift.repertoire.models.snippet_search import descend  # noqa: E402
-from oncosift.simulate.repertoire import simulate_samples  # noqa: E402
+from oncosift.repertoire.simulate.cohort import simulate_samples  # noqa: E402
 
 RESTARTS, STEPS = 1000, 2500
 
@@ -32,7 +32,9 @@ def main():
     seed = secrets.randbits(30)
     rows = []
     for patients, clones in ((12, 200), (30, 1000)):
-        profiles = prepare(simulate_samples(patients, 1, seed, clones=clones), models="snippet")[3].samples
+        profiles = cross_validation(
+            simulate_samples(patients, 1, seed, clones=clones), models="snippet"
+        ).training.samples
         samples = [snippets(junctions) for junctions in profiles["junctions"]]
         problem = samples, profiles["label"].to_numpy(), initial_weights(RESTARTS, seed)
         ours = seconds_a_step(lambda steps, problem=problem: descend(*problem, steps), 100)

@@ -13,14 +13,14 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 import numpy as np  # noqa: E402
 import pandas as pd  # noqa: E402
-from subtype.driver import held_out_risks, splits_of, subtypes_of  # noqa: E402
+from subtype.studies import held_out_risks, splits_of, subtypes_of  # noqa: E402
 
 from oncosift.settings.parameters import parse_settings  # noqa: E402
-from oncosift.simulate.subtype import simulate_cohort  # noqa: E402
-from oncosift.subtype.assessment.patients import Patients, nearest_subtypes  # noqa: E402
-from oncosift.subtype.assessment.prognosis import compare_subtypes, heldout_test  # noqa: E402
-from oncosift.subtype.assessment.treatment import treatment_effects  # noqa: E402
+from oncosift.subtype.evaluation.patients import Patients, nearest_subtypes  # noqa: E402
+from oncosift.subtype.evaluation.prognosis import compare_subtypes, heldout_test  # noqa: E402
+from oncosift.subtype.evaluation.treatment import treatment_effects  # noqa: E402
 from oncosift.subtype.preparation import cluster_evidence  # noqa: E402
+from oncosift.subtype.simulate import simulate_cohort  # noqa: E402
 
 PATIENTS = (60, 100, 160)
 FEATURES = 100

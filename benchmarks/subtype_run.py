@@ -12,7 +12,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from oncosift.simulate.subtype import simulate_subtype
+from oncosift.subtype.simulate import simulate_subtype
 from subtype import cohorts
 
 KEYS = ("k", "structure_p", "logrank_p", "heldout_p", "validation_logrank_p")

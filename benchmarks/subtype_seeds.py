@@ -11,11 +11,11 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 import numpy as np  # noqa: E402
 from sklearn.metrics import adjusted_rand_score  # noqa: E402
-from subtype.driver import splits_of, subtypes_of  # noqa: E402
+from subtype.studies import splits_of, subtypes_of  # noqa: E402
 
 from oncosift.settings.parameters import parse_settings  # noqa: E402
-from oncosift.simulate.subtype import simulate_cohort  # noqa: E402
 from oncosift.subtype.preparation import cluster_evidence  # noqa: E402
+from oncosift.subtype.simulate import simulate_cohort  # noqa: E402
 from subtype import cohorts  # noqa: E402
 
 

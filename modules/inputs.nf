@@ -59,6 +59,16 @@ def pick(inputs, names, prefix = '') {
     return names.collect { name -> inputs[prefix + name] ?: [] }
 }
 
+// Any number of files, for a process that takes `tuple val(parameters), path(files, stageAs: 'inputs/*/*')`.
+def byParameter(inputs) {
+    return [inputs.keySet().toList(), inputs.values().toList()]
+}
+
+// Nextflow numbers those folders. This command makes them inputs/<parameter>/, where the steps look.
+def nameFolders(parameters) {
+    return parameters.withIndex(1).collect { name, number -> "mv inputs/${number} inputs/${name}" }.join('; ')
+}
+
 def sheetFiles(plan) {
     return plan.sheet_files.collect { entry -> locate(entry.uri) }
 }

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from oncosift.simulate.repertoire import simulate_repertoire
-from oncosift.simulate.subtype import simulate_subtype
+from oncosift.repertoire.simulate.cohort import simulate_repertoire
+from oncosift.subtype.simulate import simulate_subtype
 from oncosift.tsv import write_tsv
 
 FOLDER = Path(__file__).parents[1] / "assets" / "test"

@@ -5,18 +5,8 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
-from oncosift.identity import checksum
-from oncosift.settings.assessment import Covariates
-from oncosift.settings.inputs import Annotation, CohortFiles, Sheet
-from oncosift.settings.parameters import (
-    Annotator,
-    Common,
-    Platform,
-    RepertoireSettings,
-    Settings,
-    SubtypeSettings,
-    declared,
-)
+from oncosift.hashing import checksum
+from oncosift.settings.parameters import Platform, RepertoireSettings, Settings, SubtypeSettings, declared
 
 ROOT = Path(__file__).parents[1]
 REACTOME = "https://reactome.org/download/current/ReactomePathways.gmt.zip"
@@ -32,21 +22,38 @@ Options with one dash go to Nextflow:
               slurm, awsbatch or googlebatch; gpu.
 """
 
+# The parameters that --help shows. --help_full and the manual add all the others.
+COMMON = {
+    "Both analyses": "outdir preset seed subset batch_column",
+    "Repertoire": "samplesheet positive negative models locus germline annotator mixcr_preset",
+    "Subtype inputs": "expression clinical scale feature_symbols sample_map sample_column time_column "
+    "time_unit event_column event_value treatment_column untreated_value covariates classes",
+    "Subtype analysis": "embedding compare k horizon gene_sets",
+    "Subtype validation": "validation validation_expression validation_clinical",
+    "Platform": "container queue account max_cpus max_memory",
+}
+MORE = "--help_full adds the other {} parameters: the methods' details, and rarer inputs."
+
+
+def common_sections() -> dict[str, list[str]]:
+    return {title: names.split() for title, names in COMMON.items()}
+
 
 def sections() -> dict[str, list[str]]:
-    """Each parameter under the first heading that lists it, so that what most users need comes first."""
-    listed = {
-        "Both analyses": ["outdir", *Common.model_fields],
-        "Repertoire": [*Sheet.model_fields, "models", *Annotation.model_fields, *Annotator.model_fields],
-        "Subtype inputs": [*CohortFiles.model_fields, *Covariates.model_fields],
-        "Subtype analysis": ["embedding", "compare", "k", "markers", "horizon", "gene_sets"],
+    """Every parameter once: the common ones, each with its rarer relatives, and then the methods' details."""
+    relatives = {
+        "Repertoire": ["constant_genes", "mixcr_args"],
+        "Subtype inputs": ["start_column", "end_column"],
         "Subtype validation": [name for name in Settings.model_fields if name.startswith("validation")],
         "Platform": list(Platform.model_fields),
         "Details of the repertoire method": list(RepertoireSettings.model_fields),
         "Details of the subtype method": list(SubtypeSettings.model_fields),
     }
-    home = {name: title for title, names in reversed(listed.items()) for name in names}
-    return {title: [name for name in names if home[name] == title] for title, names in listed.items()}
+    listed = common_sections()
+    for title, names in relatives.items():
+        placed = {name for own in listed.values() for name in own}
+        listed.setdefault(title, []).extend(name for name in names if name not in placed)
+    return listed
 
 
 def typed(value: Any) -> str:
@@ -78,9 +85,9 @@ def describe(entry: dict[str, Any]) -> str:
     return entry["description"] + choices
 
 
-def help_text(entries: dict[str, dict[str, Any]]) -> str:
+def help_text(entries: dict[str, dict[str, Any]], shown: dict[str, list[str]]) -> str:
     lines = [USAGE.rstrip()]
-    for title, names in sections().items():
+    for title, names in shown.items():
         lines += ["", f"{title}:"]
         for name in names:
             default = f" [{typed(entries[name]['default'])}]" if "default" in entries[name] else ""
@@ -91,6 +98,8 @@ def help_text(entries: dict[str, dict[str, Any]]) -> str:
                     text, 100, initial_indent=start, subsequent_indent=" " * 33, break_on_hyphens=False
                 )
             )
+    if hidden := len(entries) - sum(map(len, shown.values())):
+        lines += ["", MORE.format(hidden)]
     return "\n".join(lines) + "\n"
 
 
@@ -100,6 +109,7 @@ def parameter_page(entries: dict[str, dict[str, Any]]) -> str:
         "",
         "<!-- Written by `make generate` from bin/oncosift/settings. -->",
         "",
+        "`oncosift run --help` lists the common parameters, and `--help_full` lists all of those below.",
         "`--preset paper` changes the defaults to those in the third column. What you give always wins.",
     ]
     for title, names in sections().items():
@@ -130,7 +140,8 @@ def generated() -> dict[Path, str]:
         "properties": entries,
     }
     return {
-        ROOT / "assets" / "help.txt": help_text(entries),
+        ROOT / "assets" / "help.txt": help_text(entries, common_sections()),
+        ROOT / "assets" / "help_full.txt": help_text(entries, sections()),
         ROOT / "containers" / "environment.yml": conda_environment(),
         ROOT / "docs" / "parameters.md": parameter_page(entries),
         ROOT / "nextflow_schema.json": json.dumps(schema, indent=2) + "\n",

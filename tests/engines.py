@@ -6,7 +6,8 @@ from pathlib import Path
 from jgo.env import EnvironmentBuilder, EnvironmentSpec
 from jgo.maven import MavenContext
 
-from oncosift import engine, runtime
+from oncosift import runtime
+from oncosift.cli import engine
 
 
 def write_launcher(folder, jars, **environment):

@@ -3,37 +3,59 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from oncosift import __version__
 from oncosift.errors import InputError
-from oncosift.identity import checksum
+from oncosift.hashing import checksum
+from oncosift.version import __version__
 
 FORMAT_VERSION = 2
 
 Arrays = dict[str, np.ndarray]
 
 
-def save_model(folder: Path, analysis: str, content: Mapping[str, Any], parts: Mapping[str, Arrays]) -> None:
-    """Write ``content`` into ``model.json`` and each part as ``<name>.npz``, with their checksums."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, arrays in parts.items():
-        np.savez_compressed(folder / f"{name}.npz", allow_pickle=False, **arrays)
-    header = {
-        "format_version": FORMAT_VERSION,
-        "analysis": analysis,
-        "oncosift": __version__,
-        "parts": {name: checksum(folder / f"{name}.npz") for name in parts},
-        "content": content,
-    }
-    header["checksum"] = _checksum_of(header)
-    (folder / "model.json").write_text(json.dumps(header, indent=1), encoding="utf-8")
+@dataclass(frozen=True)
+class SavedModel:
+    """A model folder's contents. Each analysis's ``model.py`` makes one, and migrates an old one."""
+
+    analysis: str
+    content: dict[str, Any]
+    parts: dict[str, Arrays]
+    format_version: int = FORMAT_VERSION
+
+    def write(self, folder: Path) -> None:
+        """Write ``content`` into ``model.json`` and each part as ``<name>.npz``, with their checksums."""
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, arrays in self.parts.items():
+            np.savez_compressed(folder / f"{name}.npz", allow_pickle=False, **arrays)
+        header = {
+            "format_version": self.format_version,
+            "analysis": self.analysis,
+            "oncosift": __version__,
+            "parts": {name: checksum(folder / f"{name}.npz") for name in self.parts},
+            "content": self.content,
+        }
+        header["checksum"] = _checksum_of(header)
+        (folder / "model.json").write_text(json.dumps(header, indent=1), encoding="utf-8")
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        header = _read_header(folder)
+        parts = {}
+        for name, expected in header["parts"].items():
+            path = folder / f"{name}.npz"
+            if not path.is_file() or checksum(path) != expected:
+                raise _damaged(path)
+            with np.load(path, allow_pickle=False) as archive:
+                parts[name] = dict(archive)
+        return cls(header["analysis"], header["content"], parts, header["format_version"])
 
 
-def read_header(folder: Path) -> dict[str, Any]:
+def _read_header(folder: Path) -> dict[str, Any]:
     """Read ``model.json``, refusing one that is missing, damaged or newer than this release."""
     path = folder / "model.json"
     if not path.is_file():
@@ -54,19 +76,6 @@ def read_header(folder: Path) -> dict[str, Any]:
     if not intact:
         raise _damaged(path)
     return header
-
-
-def load_model(folder: Path) -> tuple[dict[str, Any], dict[str, Arrays]]:
-    """Return the content and parts that ``save_model`` was given."""
-    header = read_header(folder)
-    parts = {}
-    for name, expected in header["parts"].items():
-        path = folder / f"{name}.npz"
-        if not path.is_file() or checksum(path) != expected:
-            raise _damaged(path)
-        with np.load(path, allow_pickle=False) as archive:
-            parts[name] = dict(archive)
-    return header["content"], parts
 
 
 def _checksum_of(header: Mapping[str, Any]) -> str:

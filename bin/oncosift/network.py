@@ -2,11 +2,13 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from oncosift import runtime
 from oncosift.errors import InputError
@@ -30,6 +32,13 @@ def load_keras() -> Any:
             )
         print(f"Training on {devices[0]}", file=sys.stderr)
     return keras
+
+
+def restart(model: Any, weights: Sequence[np.ndarray]) -> None:
+    """Make a compiled model train as a new one with these weights would. This zeroes the learning rate."""
+    model.set_weights(weights)
+    for variable in model.optimizer.variables:
+        variable.assign(np.zeros(variable.shape, variable.dtype))
 
 
 @contextmanager

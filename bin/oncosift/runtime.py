@@ -55,6 +55,7 @@ def prepare() -> None:
     folders = {"NUMBA_CACHE_DIR": f"numba/{_compiled_digest()}", "MPLCONFIGDIR": "mpl", "KERAS_HOME": "keras"}
     for variable, name in folders.items():
         os.environ.setdefault(variable, str(cache / name))
+    os.environ["MPLBACKEND"] = "agg"
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     # A short task would spend a quarter of its time looking for garbage among its libraries' objects.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

@@ -20,58 +20,59 @@ workflow REPERTOIRE {
     files = plan.flatMap { p -> p.files }
     patients = plan.flatMap { p -> p.patients }
 
-    MIXCR(files.filter { f -> f.mixcr }.map { f -> [f.key, f.uris.collect { uri -> locate(uri) }, f.mixcr] })
-    exported = MIXCR.out.table.join(files.map { f -> [f.key, f.spec] }).map { key, table, spec -> [key, table, [], spec] }
-    listed = files.filter { f -> !f.mixcr }.map { f -> [f.key, locate(f.uris[0]), f.uris.drop(1).collect { uri -> locate(uri) }, f.spec] }
-    ANNOTATE(listed.mix(exported), references)
+    // Each file becomes a receptor table, raw reads by way of MiXCR if it was asked for.
+    reads_for_mixcr = files.filter { f -> f.mixcr }.map { f -> [f.key, f.uris.collect { uri -> locate(uri) }, f.mixcr] }
+    MIXCR(reads_for_mixcr)
+    exported_files = MIXCR.out.table.join(files.map { f -> [f.key, f.spec] }).map { key, table, spec -> [key, table, [], spec] }
+    listed_files = files.filter { f -> !f.mixcr }.map { f -> [f.key, locate(f.uris[0]), f.uris.drop(1).collect { uri -> locate(uri) }, f.spec] }
+    ANNOTATE(listed_files.mix(exported_files), references)
     receptors = ANNOTATE.out.receptors
 
-    CLONES(
-        patients
-            .flatMap { patient -> patient.files.collect { key -> [key, groupKey(patient.key, patient.files.size())] } }
-            .join(receptors)
-            .groupTuple(by: 1)
-            .map { _keys, owner, folders -> [owner.toString(), folders] }
-            .join(patients.map { patient -> [patient.key, patient.spec] })
-    )
+    // Each patient's files are pooled into samples and clustered into clones.
+    receptors_by_patient = patients
+        .flatMap { patient -> patient.files.collect { key -> [key, groupKey(patient.key, patient.files.size())] } }
+        .join(receptors)
+        .groupTuple(by: 1)
+        .map { _keys, owner, folders -> [owner.toString(), folders] }
+        .join(patients.map { patient -> [patient.key, patient.spec] })
+    CLONES(receptors_by_patient)
     clones = CLONES.out.patient
 
-    COHORT(
-        clones
-            .combine(plan)
-            .map { _key, folder, p -> [groupKey(p.cohort, p.patients.size()), folder] }
-            .groupTuple()
-            .map { spec, folders -> [folders, spec.toString()] }
-    )
+    // The patients are compared, and the training data gathered.
+    all_patients = clones
+        .combine(plan)
+        .map { _key, folder, p -> [groupKey(p.cohort, p.patients.size()), folder] }
+        .groupTuple()
+        .map { spec, folders -> [folders, spec.toString()] }
+    COHORT(all_patients)
     cohort = COHORT.out.cohort
 
-    TUNE(plan.flatMap { p -> p.groups.collect { group -> [group.key, p.network, group.spec] } }.combine(cohort))
+    // The models are tuned once for each group of patients, without that group.
+    tuning_groups = plan.flatMap { p -> p.groups.collect { group -> [group.key, p.network, group.spec] } }
+    TUNE(tuning_groups.combine(cohort))
     tuned = TUNE.out.tuned
 
+    // They are fitted without each patient in turn, and once on everyone.
     held_out = patients.map { patient -> [patient.key, patient] }.join(clones).map { _key, patient, folder -> [patient.group, patient, folder] }
-    nobody = plan.map { p -> [p['final'].group, p['final'], []] }
-    FOLD(
-        held_out
-            .mix(nobody)
-            .combine(tuned, by: 0)
-            .combine(cohort)
-            .combine(plan)
-            .map { _group, fold, patient, start, everyone, p -> [fold.key, p.network, fold.fold_spec, everyone, start, patient] }
-    )
+    nobody_held_out = plan.map { p -> [p['final'].group, p['final'], []] }
+    folds = held_out
+        .mix(nobody_held_out)
+        .combine(tuned, by: 0)
+        .combine(cohort)
+        .combine(plan)
+        .map { _group, fold, patient, start, everyone, p -> [fold.key, p.network, fold.fold_spec, everyone, start, patient] }
+    FOLD(folds)
     scores = FOLD.out.fold
 
-    model = scores.join(plan.map { p -> [p['final'].key] }).map { _key, folder -> folder }
-    EVALUATE(
-        scores
-            .join(patients.map { patient -> [patient.key] })
-            .combine(plan)
-            .map { _key, folder, p -> [groupKey(p.evaluate, p.patients.size()), folder] }
-            .groupTuple()
-            .map { spec, folders -> [spec.toString(), folders] }
-            .combine(model)
-            .combine(cohort),
-        references,
-    )
+    // The held-out scores are judged, and the report is drawn.
+    final_fit = scores.join(plan.map { p -> [p['final'].key] }).map { _key, folder -> folder }
+    held_out_scores = scores
+        .join(patients.map { patient -> [patient.key] })
+        .combine(plan)
+        .map { _key, folder, p -> [groupKey(p.evaluate, p.patients.size()), folder] }
+        .groupTuple()
+        .map { spec, folders -> [spec.toString(), folders] }
+    EVALUATE(held_out_scores.combine(final_fit).combine(cohort), references)
     evaluation = EVALUATE.out.evaluation
 
     REPORT(evaluation.combine(plan.map { p -> p.report }))

@@ -2,7 +2,7 @@ process CLASSIFY {
     label 'large'
 
     input:
-    tuple path(clusters, stageAs: 'clusters/*'), '-', path('prepared'), path(splits, stageAs: 'splits/*'), path('scaling.npz')
+    tuple path(clusters, stageAs: 'clusters/*'), '-', path('prepared'), path(splits, stageAs: 'splits/*')
 
     output:
     path 'classified', emit: classified

@@ -1,9 +1,9 @@
-include { pick } from '../inputs'
+include { byParameter } from '../inputs'
 include { PREPARE } from './prepare'
 include { EMBED } from './embed'
 include { CONSENSUS } from './consensus'
 include { CLASSIFY } from './classify'
-include { ASSESS } from './assess'
+include { EVALUATE } from './evaluate'
 include { REPORT } from './report'
 
 // Every gather states how many items it expects, so that nothing is computed from some of the fits.
@@ -13,46 +13,52 @@ workflow SUBTYPE {
     inputs
 
     main:
-    files = ['expression', 'clinical', 'feature_symbols', 'sample_map']
-    PREPARE(plan.map { p -> p.prepare }, inputs.map { given -> pick(given, files) }, inputs.map { given -> pick(given, files, 'validation_') })
+    study_files = plan.combine(inputs).map { p, given -> byParameter(given.subMap(p.study_files)) }
+    PREPARE(study_files, plan.map { p -> p.prepare })
     prepared = PREPARE.out.prepared
-    matrices = PREPARE.out.splits
-    scaling = PREPARE.out.scaling
-    splits = matrices.map { archives -> [archives] }
+    splits = PREPARE.out.splits.map { archives -> [archives] }
 
     embeddings = plan.flatMap { p -> p.embeddings }
-    EMBED(
-        embeddings.flatMap { e -> e.batches.collect { batch -> [batch, e.network] } }.combine(splits).map { batch, network, archives ->
-            [batch.key, network, batch.spec, archives.findAll { archive -> archive.baseName in batch.splits }]
-        }
-    )
-    embedded = EMBED.out.points
+    batches = embeddings.flatMap { e -> e.batches.collect { batch -> [e, batch] } }
+    fits = batches.combine(splits).map { e, batch, archives ->
+        [batch.key, e.network, batch.spec, archives.findAll { archive -> archive.baseName in batch.splits }]
+    }
+    EMBED(fits)
+    points = EMBED.out.points
 
-    owners = embeddings.flatMap { e -> e.batches.collect { batch -> [batch.key, groupKey(e.key, e.batches.size())] } }
-    points = owners.join(embedded).map { _key, owner, archive -> [owner, archive] }.groupTuple(sort: { archive -> archive.name })
-    CONSENSUS(points.map { owner, archives -> [owner.toString(), archives] }.join(embeddings.map { e -> [e.key, e.spec] }).combine(splits))
-    subtypes = CONSENSUS.out.clusters
+    points_by_embedding = batches
+        .map { e, batch -> [batch.key, groupKey(e.key, e.batches.size())] }
+        .join(points)
+        .map { _batch, embedding, archive -> [embedding, archive] }
+        .groupTuple(sort: { archive -> archive.name })
+        .map { embedding, archives -> [embedding.toString(), archives] }
+    consensus_specs = embeddings.map { e -> [e.key, e.spec] }
+    CONSENSUS(points_by_embedding.join(consensus_specs).combine(splits))
 
-    gathered = subtypes.combine(plan).map { folder, p -> [groupKey('clusters', p.embeddings.size()), folder] }
-    clusters = gathered.groupTuple(sort: { folder -> folder.name }).map { _key, folders -> [folders] }
-    CLASSIFY(clusters.combine(plan.map { p -> p.classify }).combine(prepared).combine(splits).combine(scaling))
+    clusters = CONSENSUS.out.clusters
+        .combine(plan)
+        .map { folder, p -> [groupKey('clusters', p.embeddings.size()), folder] }
+        .groupTuple(sort: { folder -> folder.name })
+        .map { _key, folders -> [folders] }
+    classify_spec = plan.map { p -> p.classify }
+    CLASSIFY(clusters.combine(classify_spec).combine(prepared).combine(splits))
     classified = CLASSIFY.out.classified
 
-    ASSESS(
-        clusters.combine(plan.map { p -> p.assess }).combine(prepared).combine(classified),
-        inputs.map { given -> given.gene_sets ?: [] },
-    )
-    assessment = ASSESS.out.assessment
-    REPORT(assessment.combine(plan.map { p -> p.report }))
+    evaluate_spec = plan.map { p -> p.evaluate }
+    gene_sets = inputs.map { given -> given.gene_sets ?: [] }
+    EVALUATE(clusters.combine(evaluate_spec).combine(prepared).combine(classified), gene_sets)
+    findings = EVALUATE.out.findings
+
+    report_spec = plan.map { p -> p.report }
+    REPORT(findings.combine(report_spec))
     results = REPORT.out.results
 
     emit:
     prepared
-    matrices
-    scaling
-    embedded
-    subtypes
+    splits
+    points
+    clusters
     classified
-    assessment
+    findings
     results
 }

@@ -1,6 +1,6 @@
 process REPORT {
     input:
-    tuple path('assessment'), '-'
+    tuple path('findings'), '-'
 
     output:
     path 'subtype', emit: results

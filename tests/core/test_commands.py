@@ -11,7 +11,7 @@ import pytest
 from runs import ROOT, read_table
 
 from oncosift.cli import main
-from oncosift.model_folder import save_model
+from oncosift.model_folder import SavedModel
 
 REPERTOIRE, SUBTYPE = ROOT / "assets/test/repertoire", ROOT / "assets/test/subtype"
 
@@ -126,7 +126,7 @@ def test_predict_does_not_overwrite_a_file_that_the_sheet_names(oncosift, tmp_pa
     before = table.read_bytes()
     (tmp_path / "sheet.csv").write_text("file\ntable.tsv.gz\n")
     (tmp_path / "link").symlink_to(table)
-    save_model(tmp_path / "model", "repertoire", {}, {})
+    SavedModel("repertoire", {}, {}).write(tmp_path / "model")
     for output in (table, tmp_path / "link"):
         _, _, err = oncosift(
             "predict", tmp_path / "model", "--samplesheet", tmp_path / "sheet.csv", "-o", output

@@ -11,9 +11,10 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
-from oncosift import engine
+from oncosift.cli import engine
 from oncosift.errors import InputError
 from oncosift.reads.files import read_batches, read_fasta
+from oncosift.settings.inputs import Annotation
 from oncosift.steps.repertoire import annotate
 
 TABLE = pd.DataFrame({"junction_aa": ["CARDYW"], "v_call": ["IGHV1-2"], "j_call": ["IGHJ4"]})
@@ -46,7 +47,7 @@ def test_a_passing_failure_fails_the_task(name, failure, tmp_path, monkeypatch):
     monkeypatch.setattr(Path, "open", failing_once(Path.open))
     monkeypatch.setattr(pq, "ParquetFile", failing_once(pq.ParquetFile))
     with pytest.raises(type(failure)):
-        annotate.run(annotate.AnnotateJob(names=(name,)), "key")
+        annotate.run(Annotation(), "key", names=[name], from_mixcr=False)
     assert not Path("key").exists()
 
 

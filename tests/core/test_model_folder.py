@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from oncosift.errors import InputError
-from oncosift.model_folder import load_model, save_model
+from oncosift.model_folder import SavedModel
 
 
 @pytest.fixture
 def folder(tmp_path):
-    save_model(tmp_path, "subtype", {"threshold": 0.25}, {"weights": {"w": np.arange(3.0)}})
+    SavedModel("subtype", {"threshold": 0.25}, {"weights": {"w": np.arange(3.0)}}).write(tmp_path)
     return tmp_path
 
 
@@ -20,7 +20,8 @@ def edit(folder, change):
 
 
 def test_a_model_comes_back_as_saved(folder):
-    content, parts = load_model(folder)
+    saved = SavedModel.read(folder)
+    content, parts = saved.content, saved.parts
     assert content == {"threshold": 0.25}
     assert parts["weights"]["w"].tolist() == [0, 1, 2]
 
@@ -40,9 +41,9 @@ def test_a_model_comes_back_as_saved(folder):
 def test_a_damaged_or_newer_model_is_refused_by_name(folder, damage, message):
     damage(folder)
     with pytest.raises(InputError, match=message):
-        load_model(folder)
+        SavedModel.read(folder)
 
 
 def test_objects_are_never_pickled(tmp_path):
     with pytest.raises(ValueError, match="pickle"):
-        save_model(tmp_path, "subtype", {}, {"names": {"a": np.array([{}], dtype=object)}})
+        SavedModel("subtype", {}, {"names": {"a": np.array([{}], dtype=object)}}).write(tmp_path)

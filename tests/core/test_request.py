@@ -12,9 +12,9 @@ from runs import ROOT
 from oncosift.cli import main
 from oncosift.errors import InputError
 from oncosift.inputs.file_names import bare_name, shown_names, without_folders
+from oncosift.request import run_settings
 from oncosift.settings.parameters import RepertoireSettings, SubtypeSettings
 from oncosift.steps.check import make_plan
-from oncosift.steps.request import run_settings
 
 SHEET = ROOT / "assets/test/repertoire/samplesheet.csv"
 MATRIX, CLINICAL = ROOT / "assets/test/subtype/expression.tsv.gz", ROOT / "assets/test/subtype/clinical.csv"
@@ -40,6 +40,11 @@ def test_the_other_analysis_parameters_are_refused_even_at_their_defaults(source
     [
         ("run --subset a=1 --subset=b=2", "--subset is given 2 times"),
         ("simulate subtype --outdir a --outdir b", "--outdir is given 2 times"),
+        ("annotate a.fastq -o a.tsv --output b.tsv", "--output is given 2 times"),
+        ("predict model a.tsv --scale log --scale=ln", "--scale is given 2 times"),
+        ("check -params-file a.json -params-file b.json", "-params-file is given 2 times"),
+        ("check --clinical c.csv -bg stage", '"stage" belongs to no option'),
+        ("check --clinical c.csv --modles vj", "Did you mean --models?"),
         ("check --clinical c.csv --subset a=1 --subset b=2", "--subset is given 2 times"),
         ("check --samplesheet s.csv --covariates stage", "--covariates is a parameter of the subtype"),
         ("check --samplesheet s.csv --mixcr_preset kit", "without --annotator mixcr"),
@@ -114,9 +119,9 @@ def test_a_joint_run_applies_a_column_to_the_table_that_has_it(joint_plan, subse
     plan = joint_plan(subset=subset, batch_column=batch)
     assert plan["faults"] == []
     assert len(plan["repertoire"]["files"]) == files
-    reported = [json.loads(plan[name]["report"])["job"]["parameters"] for name in ("repertoire", "subtype")]
+    reported = [json.loads(plan[name]["report"])["settings"] for name in ("repertoire", "subtype")]
     assert [(own["subset"], own["batch_column"]) for own in reported] == expected
-    assert json.loads(plan["subtype"]["prepare"])["job"]["subset"] == expected[1][0]
+    assert json.loads(plan["subtype"]["prepare"])["settings"]["subset"] == expected[1][0]
 
 
 def test_a_column_of_neither_table_is_one_fault(joint_plan):

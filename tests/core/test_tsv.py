@@ -4,7 +4,7 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oncosift.identity import task_key
+from oncosift.hashing import task_key
 from oncosift.tsv import write_tsv
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from inputs.writing import SAVED, refusal, save, shout, workbook, write
 
-from oncosift.inputs.clinical import read_clinical
+from oncosift.inputs.clinical.read import read_clinical
 from oncosift.settings.inputs import CohortFiles
 
 ROWS = [

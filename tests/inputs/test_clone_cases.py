@@ -6,7 +6,7 @@ import pytest
 from inputs.writing import write
 
 from oncosift.errors import InputError
-from oncosift.inputs.receptors import read_receptors
+from oncosift.inputs.receptors.read import read_receptors
 
 CASES = Path(__file__).parents[1] / "cases"
 

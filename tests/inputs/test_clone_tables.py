@@ -8,10 +8,10 @@ from inputs import repertoires
 from inputs.repertoires import CLONES, airr, contig
 from inputs.writing import SAVED, refusal, save, shout, write
 
-from oncosift.inputs import limits, stream
-from oncosift.inputs.genes import gene_name, isotype_name
-from oncosift.inputs.receptor_table import COLUMNS, DTYPES, empty_table, to_airr
-from oncosift.inputs.receptors import pool, read_receptors, stream_airr
+from oncosift.inputs.receptors.genes import gene_name, isotype_name
+from oncosift.inputs.receptors.read import pool, read_receptors, stream_airr
+from oncosift.inputs.receptors.table import COLUMNS, DTYPES, empty_table, to_airr
+from oncosift.inputs.tables import limits, stream
 from oncosift.tsv import write_tsv
 
 FIRST, SECOND, THIRD = CLONES

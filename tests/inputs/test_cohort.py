@@ -6,7 +6,7 @@ import pytest
 from inputs.writing import refusal, write
 
 from oncosift.inputs.cohort import match_cohorts, match_features, read_cohort, select
-from oncosift.inputs.gene_sets import read_gene_sets
+from oncosift.inputs.expression.gene_sets import read_gene_sets
 from oncosift.settings.inputs import CohortFiles
 
 GENES = [f"G{number}" for number in range(12)]

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from inputs.writing import SAVED, refusal, save, text_of, write
 
-from oncosift.inputs import limits
-from oncosift.inputs.expression import read_expression
+from oncosift.inputs.expression.read import read_expression
+from oncosift.inputs.tables import limits
 
 GENES = ["NA", "MAX", "IDS", "EFS", *(f"G{number:02}" for number in range(21))]
 SAMPLES = ["0127", "1E5", "José"]

@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 from inputs.writing import refusal, write
 
-from oncosift.inputs.clinical import read_clinical
+from oncosift.inputs.clinical.read import read_clinical
 from oncosift.inputs.cohort import read_cohort
-from oncosift.inputs.expression import read_expression
+from oncosift.inputs.expression.read import read_expression
 from oncosift.settings.inputs import CohortFiles
 
 CASES = Path(__file__).parents[1] / "cases"

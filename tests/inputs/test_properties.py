@@ -13,14 +13,14 @@ from inputs import repertoires
 from inputs.writing import text_of, write
 
 from oncosift.errors import InputError
-from oncosift.inputs.cells import numbers
-from oncosift.inputs.clinical import read_clinical
-from oncosift.inputs.dates import read_dates
-from oncosift.inputs.expression import read_expression
-from oncosift.inputs.gene_sets import read_gene_sets
-from oncosift.inputs.receptors import read_receptors
-from oncosift.inputs.samplesheet import read_samplesheet
-from oncosift.inputs.translation import translate
+from oncosift.inputs.clinical.read import read_clinical
+from oncosift.inputs.expression.gene_sets import read_gene_sets
+from oncosift.inputs.expression.read import read_expression
+from oncosift.inputs.receptors.read import read_receptors
+from oncosift.inputs.receptors.samplesheet import read_samplesheet
+from oncosift.inputs.receptors.translation import translate
+from oncosift.inputs.tables.columns import numbers
+from oncosift.inputs.tables.dates import read_dates
 from oncosift.settings.inputs import CohortFiles
 from oncosift.settings.parameters import Settings
 
@@ -155,5 +155,5 @@ def test_a_date_is_right_or_refused_as_ambiguous(dates, pattern):
 
 
 def test_translation():
-    dna = pa.array(["x", "ATGTAAGCNTGG", None, "ATGA", "", "TTTAAA"])[1:]
-    assert translate(dna).to_pylist() == ["M*XW", None, None, None, "FK"]
+    dna = pa.array(["x", "ATGTAAGCNGANTGG", None, "ATGA", "", "TTTAAA"])[1:]
+    assert translate(dna).to_pylist() == ["M*AXW", None, None, None, "FK"]

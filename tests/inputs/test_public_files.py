@@ -6,9 +6,9 @@ import pytest
 from inputs.writing import refusal
 
 from oncosift.inputs.cohort import match_cohorts, read_cohort
-from oncosift.inputs.expression import read_expression
-from oncosift.inputs.gene_sets import read_gene_sets
-from oncosift.inputs.receptors import read_receptors
+from oncosift.inputs.expression.gene_sets import read_gene_sets
+from oncosift.inputs.expression.read import read_expression
+from oncosift.inputs.receptors.read import read_receptors
 from oncosift.settings.inputs import CohortFiles
 
 

@@ -1,7 +1,7 @@
 import pytest
 from inputs.writing import SAVED, refusal, save, shout, workbook, write
 
-from oncosift.inputs.samplesheet import read_samplesheet
+from oncosift.inputs.receptors.samplesheet import read_samplesheet
 from oncosift.settings.parameters import Settings
 
 HEADER = ["patient", "tissue", "file"]

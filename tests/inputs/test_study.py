@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from inputs.writing import refusal
 
-from oncosift.inputs.duplicates import near_identical
-from oncosift.inputs.expression import read_expression
+from oncosift.inputs.expression.duplicates import near_identical
+from oncosift.inputs.expression.read import read_expression
 from oncosift.settings.subtype import StudySettings
 from oncosift.subtype.study import read_study
 

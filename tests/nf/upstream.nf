@@ -4,7 +4,7 @@
 include { CHECK } from '../../modules/check'
 include { REPERTOIRE } from '../../modules/repertoire/main'
 include { SUBTYPE } from '../../modules/subtype/main'
-include { folderOf ; pick ; readJson ; toText } from '../../modules/inputs'
+include { byParameter ; folderOf ; readJson ; toText } from '../../modules/inputs'
 
 def demonstration(analysis) {
     def folder = file("${moduleDir}/../../assets/test/${analysis}")
@@ -21,9 +21,8 @@ workflow PLAN {
     main:
     given = demonstration(analysis)
     quick = analysis == 'repertoire' ? [models: 'shm,length', tuning_groups: 2, permutations: 1000] : [embedding: 'pca', compare: 'none', time_unit: 'months', covariates: 'stage']
-    cohort = ['expression', 'clinical', 'feature_symbols', 'sample_map']
     request = groovy.json.JsonOutput.toJson([parameters: toText(given + quick), sheet_folder: folderOf(given.samplesheet)])
-    CHECK(pick(given, ['samplesheet', 'germline', 'constant_genes', 'gene_sets']), pick(given, cohort), pick(given, cohort, 'validation_'), request)
+    CHECK(byParameter(given), request)
 
     emit:
     plan = CHECK.out.plan.map { json -> readJson(json)[analysis] }
@@ -60,10 +59,9 @@ workflow SUBTYPE_STAGES {
     plan = PLAN.out.plan
     inputs = PLAN.out.inputs
     prepared = SUBTYPE.out.prepared
-    matrices = SUBTYPE.out.matrices
-    scaling = SUBTYPE.out.scaling
-    embedded = SUBTYPE.out.embedded
-    subtypes = SUBTYPE.out.subtypes
+    splits = SUBTYPE.out.splits
+    points = SUBTYPE.out.points
+    clusters = SUBTYPE.out.clusters
     classified = SUBTYPE.out.classified
-    assessment = SUBTYPE.out.assessment
+    findings = SUBTYPE.out.findings
 }

@@ -112,6 +112,6 @@ def test_a_subtype_setting_reruns_no_repertoire_task(demo):
     ).succeeded()
     assert sorted(again.trace.query("status == 'COMPLETED'")["name"].str.split().str[0]) == [
         "CHECK",
-        "SUBTYPE:ASSESS",
+        "SUBTYPE:EVALUATE",
         "SUBTYPE:REPORT",
     ]

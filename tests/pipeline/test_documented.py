@@ -29,7 +29,7 @@ def test_every_documented_run_uses_real_parameters():
     ]
     used = {name for command in commands for name in re.findall(r" --(\w+)", re.sub("'.*'", "", command))}
     assert len(used) > 10
-    assert used <= {*Settings.model_fields, "help", "json"}
+    assert used <= {*Settings.model_fields, "help", "help_full", "json"}
 
 
 def test_links_between_pages_lead_somewhere():

@@ -9,17 +9,25 @@ import pytest
 from engines import strict_launcher, write_launcher
 from runs import ONCOSIFT, QUICK, ROOT, call, run
 
-from oncosift import engine
+from oncosift.cli import engine
 
 pytestmark = pytest.mark.xdist_group("reference")
 
 MISTAKES = {
     "missing file": (lambda rows: rows.replace({rows["file"][3]: "nowhere.tsv"}), (), "nowhere.tsv"),
-    "missing column": (lambda rows: rows.drop(columns="tissue"), (), "tissue"),
-    "one tissue": (lambda rows: rows.assign(tissue="tumour"), (), "tissue"),
-    "unclear labels": (lambda rows: rows.assign(tissue=["left", "right"] * 5), (), "--positive"),
-    "too few patients": (lambda rows: rows[:2], (), "patients"),
-    "misspelt parameter": (lambda rows: rows, ("--modles", "vj"), "--models"),
+    "missing column": (lambda rows: rows.drop(columns="tissue"), (), 'has no column "tissue"'),
+    "one tissue": (lambda rows: rows.assign(tissue="tumour"), (), 'there is only one tissue, "tumor"'),
+    "unclear labels": (
+        lambda rows: rows.assign(tissue=["left", "right"] * 5),
+        (),
+        'unclear which of "left", "right" is the tumour',
+    ),
+    "too few patients": (lambda rows: rows[:2], (), "Too few patients"),
+    "misspelt parameter": (
+        lambda rows: rows,
+        ("--modles", "vj"),
+        "--modles is not a parameter. Did you mean --models?",
+    ),
 }
 
 

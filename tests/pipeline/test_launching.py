@@ -15,7 +15,7 @@ import pytest
 from engines import strict_launcher, write_launcher
 from runs import ONCOSIFT, QUICK, ROOT, SHELL, call, commit_project, copy_project, install, run
 
-from oncosift import engine
+from oncosift.cli import engine
 
 pytestmark = pytest.mark.xdist_group("reference")
 

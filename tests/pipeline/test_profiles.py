@@ -26,3 +26,4 @@ def resolved(profiles, folder):
 def test_profiles_combine(profiles, expected, tmp_path):
     settings = resolved(profiles, tmp_path)
     assert [text for text in expected if text not in settings] == []
+    assert resolved(",".join(reversed(profiles.split(","))), tmp_path) == settings

@@ -10,7 +10,7 @@ import pytest
 from engines import strict_launcher, write_launcher
 from runs import ROOT, call
 
-from oncosift import engine
+from oncosift.cli import engine
 
 pytestmark = pytest.mark.xdist_group("publishing")
 

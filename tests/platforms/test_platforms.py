@@ -9,7 +9,7 @@ import pytest
 from engines import write_launcher
 from runs import QUICK, ROOT, call, copy_project, install, run
 
-from oncosift import engine
+from oncosift.cli import engine
 
 NOBODY = ("setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups")
 SMALL = ("-profile", "test,podman", *QUICK, "--embedding", "pca", "--compare", "none")

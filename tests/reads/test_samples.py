@@ -5,7 +5,7 @@ from reads.library import annotate, dna, fasta, receptor, receptors, reverse_com
 
 from oncosift.reads.annotate import annotate_reads
 from oncosift.reads.germline import load_germline
-from oncosift.simulate.reads import write_read_pairs
+from oncosift.repertoire.simulate.reads import write_read_pairs
 
 
 def mutations(table):

@@ -1,1 +1,1 @@
-"""A package, so that ``repertoire.driver`` is found before the script ``bin/repertoire.py``."""
+"""A package, so that ``repertoire.analyses`` is found before the script ``bin/repertoire.py``."""

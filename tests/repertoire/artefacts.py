@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from oncosift.inputs.receptor_table import to_airr
+from oncosift.inputs.receptors.table import to_airr
 from oncosift.reads.germline import load_germline
-from oncosift.simulate.repertoire import simulate_samples
+from oncosift.repertoire.simulate.cohort import simulate_samples
 
 
 def as_reads(table, cut):

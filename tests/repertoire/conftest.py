@@ -1,6 +1,6 @@
 import pytest
 
-from oncosift.simulate.repertoire import simulate_samples
+from oncosift.repertoire.simulate.cohort import simulate_samples
 
 
 @pytest.fixture(scope="session")

@@ -1,29 +1,33 @@
 """Coverage, depth and contamination are neither learnt as the tissue nor passed over."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from evaluation.steps import publish
 
 from oncosift.errors import InputError
-from oncosift.inputs.mutations import from_mixcr
-from oncosift.inputs.receptors import read_receptors
+from oncosift.inputs.file_names import shown_names
+from oncosift.inputs.receptors.mutations import from_mixcr
+from oncosift.inputs.receptors.read import read_receptors
 from oncosift.reads.sites import count_sites, write_sites
 from oncosift.repertoire.columns import MUTATIONS
 from oncosift.repertoire.coverage import Span
-from oncosift.repertoire.file_names import without_folders
-from oncosift.repertoire.predict import predict
-from oncosift.repertoire.saved import finish_model
+from oncosift.repertoire.model import RepertoireModel
 from oncosift.repertoire.sharing import Junctions, compare_samples
-from oncosift.settings.inputs import Annotation
+from oncosift.repertoire.simulate.cohort import simulate_samples
 from oncosift.settings.repertoire import Quality
-from oncosift.simulate.repertoire import simulate_samples
+from repertoire.analyses import (
+    cohort_and_folds,
+    cross_validation,
+    of_sheet,
+    predicted,
+    results_folder,
+)
 from repertoire.artefacts import WRITERS, public_repertoires, write_cohort
-from repertoire.driver import prepare, run_study, tissue_means
 
 QUICK = {"models": "ensemble_no_cnn", "permutations": 1000}
 
@@ -36,7 +40,7 @@ def written(folder, kind, table, cut):
 
 def published(sheet, **parameters):
     parameters = QUICK | parameters
-    results = publish(run_study(sheet, sheet.parent / "w", **parameters), sheet.parent / "out", **parameters)
+    results = results_folder(sheet, sheet.parent / "out", **parameters)
     verdict = " ".join(json.loads((results / "run.json").read_text())["verdict"])
     return results, verdict
 
@@ -92,12 +96,12 @@ def test_predict_counts_over_the_saved_span_and_a_chance_model_makes_no_call(
 ):
     model, truth = short_tumours[0] / "model", samples[0][2]
     files = [written(tmp_path, "alignments", truth, cut) for cut in (0, 60)]
-    table, messages = predict(model, files, None)
+    table, messages = predicted(model, files)
     assert table["score"][0] == pytest.approx(table["score"][1], abs=1e-12)
-    assert table["score"][1] == predict(model, files[1:], None)[0]["score"][0]
+    assert table["score"][1] == predicted(model, files[1:])[0]["score"][0]
     assert table["call"].isna().all() and "no sample is called" in messages[0]
     with pytest.raises(InputError, match=r"over 22\d bases of the V gene.*cover 285, with no alignments"):
-        predict(model, [written(tmp_path, "totals", truth, 0)], None)
+        predicted(model, [written(tmp_path, "totals", truth, 0)])
 
 
 def test_no_published_file_has_an_absolute_path(short_tumours):
@@ -108,21 +112,24 @@ def test_no_published_file_has_an_absolute_path(short_tumours):
 
 def test_files_of_one_name_keep_the_folders_that_tell_them_apart():
     names = ["/home/me/a/clones.tsv", "/home/me/b/clones.tsv", "https://u:p@host/x.tsv?token=1", "in/y.tsv"]
-    files = without_folders([{"name": name, "checksums": {name: ""}, "notes": [name]} for name in names])
-    expected = ["a/clones.tsv", "b/clones.tsv", "x.tsv", "in/y.tsv"]
-    assert files == [{"name": name, "checksums": {name: ""}, "notes": [name]} for name in expected]
+    assert [shown_names(names)[name] for name in names] == [
+        "a/clones.tsv",
+        "b/clones.tsv",
+        "x.tsv",
+        "in/y.tsv",
+    ]
 
 
 @pytest.mark.parametrize("cut", [0, 60])
 def test_totals_are_learnt_only_if_they_cover_the_same(tmp_path, cut):
     sheet = write_cohort(tmp_path, "totals", cut, patients=3, clones=60)
-    cohort, _ = run_study(sheet, tmp_path / "work", models="vj,shm").read()
+    cohort = of_sheet(sheet, models="vj,shm").cohort
     assert ("shm" in cohort.skipped, "mut_total" in cohort.columns) == (bool(cut), not cut)
 
 
 def test_v_genes_that_short_reads_confuse_are_merged(samples, tmp_path):
     sheet = write_cohort(tmp_path, "reads", 200, patients=3, clones=60)
-    cohort, folds = run_study(sheet, tmp_path / "work", models="vj,length").read()
+    cohort, folds = cohort_and_folds(of_sheet(sheet, models="vj,length"))
     truth = pd.concat(table for *_, table in samples).drop_duplicates("junction")
     tables = [
         read_receptors([written(tmp_path, "reads", truth, cut)]).table.set_index("junction")
@@ -138,13 +145,12 @@ def test_v_genes_that_short_reads_confuse_are_merged(samples, tmp_path):
 
 
 def test_a_model_of_whole_genes_refuses_short_reads_and_one_of_mixcr_refuses_any(samples, tmp_path):
-    study = run_study(write_cohort(tmp_path, "alignments", patients=3, clones=60), tmp_path / "w", **QUICK)
-    held_out = tissue_means(study.read()[1], "ensemble_no_cnn")
+    findings = of_sheet(write_cohort(tmp_path, "alignments", patients=3, clones=60), **QUICK).findings()
     reads = [written(tmp_path, "reads", samples[0][2], 60)]
     for annotator, refusal in {"builtin": r"over 28\d bases.*cover 22\d", "mixcr": "Run MiXCR"}.items():
-        finish_model(study.final, held_out, tmp_path / annotator, Annotation(), True, annotator)
+        model = replace(RepertoireModel.from_saved(findings.model), annotator=annotator).saved()
         with pytest.raises(InputError, match=refusal):
-            predict(tmp_path / annotator, reads, None)
+            predicted(model, reads)
 
 
 def test_depth_in_files_without_counts_gives_no_claim(tmp_path):
@@ -152,7 +158,7 @@ def test_depth_in_files_without_counts_gives_no_claim(tmp_path):
     results, verdict = published(write_cohort(tmp_path, "no counts", depth_ratio=0.1, **design))
     assert "cannot show" in verdict and "better than chance" not in verdict and "equal depth" not in verdict
     assert pd.read_csv(results / "models.tsv", sep="\t")["p_value"].isna().all()
-    assert predict(results / "model", [tmp_path / "P01_tumor.txt"], None)[0]["call"].isna().all()
+    assert predicted(results / "model", [tmp_path / "P01_tumor.txt"])[0]["call"].isna().all()
     assert "downsampled to equal depth" not in (results / "report.html").read_text()
 
 
@@ -188,7 +194,7 @@ def test_public_junctions_are_not_contamination_and_a_swap_is(seed, column):
 def test_contamination_is_found_and_dropped_with_or_without_nucleotides(samples, columns):
     samples = [(*who, table.assign(**columns).astype(table.dtypes)) for *who, table in samples]
     samples[0] = (*samples[0][:2], pd.concat([samples[0][2], samples[2][2][:60]], ignore_index=True))
-    cohort = prepare(samples, models="vj")[2]
+    cohort = cross_validation(samples, models="vj").cohort
     suspects = cohort.overlap.query("suspect")
     assert set(suspects["patient_a"] + suspects["patient_b"]) == {"P01P02"}
     assert cohort.samples["shared_dropped"][0] >= 60
@@ -202,7 +208,7 @@ def test_a_patients_samples_that_share_nothing_are_flagged_if_deep_enough(rows, 
 
 
 def test_the_papers_ensemble_is_the_presets_main_model(samples):
-    assert prepare(samples, preset="paper", reads_kept=0.8)[2].primary == "ensemble_paper"
+    assert cross_validation(samples, preset="paper", reads_kept=0.8).cohort.primary == "ensemble_paper"
 
 
 def test_the_presets_report_lists_its_departures(tmp_path):
@@ -216,5 +222,5 @@ def test_a_model_of_format_1_keeps_its_calls():
     folder = Path(__file__).parent / "data"
     names = json.loads((folder / "expected.json").read_text())
     facts = json.loads((folder / "model_v1" / "model.json").read_text())["content"]["facts"]
-    table, _ = predict(folder / "model_v1", [folder / name for name in names], None)
+    table, _ = predicted(folder / "model_v1", [folder / name for name in names])
     assert (table["call"] == np.where(table["score"] > facts["threshold"], "tumor", "normal")).all()

@@ -3,15 +3,18 @@ import pandas as pd
 import pytest
 from scipy.stats import entropy
 
-from oncosift.inputs.receptor_table import COLUMNS, DTYPES, empty_table
+from oncosift.inputs.receptors.table import COLUMNS, DTYPES, empty_table
 from oncosift.repertoire.clones import Sample, build_patient
-from oncosift.settings.repertoire import Clones
-from oncosift.simulate.repertoire import simulate_samples
+from oncosift.repertoire.simulate.cohort import simulate_samples
+from oncosift.settings.repertoire import ClonesStage
+from repertoire.analyses import (
+    DESIGN,
+)
 
 
 def patient_of(normal, tumor, **parameters):
-    samples = [Sample("normal", 0, normal), Sample("tumor", 1, tumor)]
-    return build_patient("P", samples, Clones(**parameters), 1)
+    samples = [Sample("normal", normal), Sample("tumor", tumor)]
+    return build_patient("P", samples, DESIGN, ClonesStage(**parameters))
 
 
 def counted(counts):

@@ -5,9 +5,13 @@ import pytest
 from oncosift.errors import InputError
 from oncosift.repertoire.clones import Sample
 from oncosift.repertoire.columns import FEATURES, MUTATIONS, model_inputs
-from oncosift.repertoire.groups import tuning_groups
 from oncosift.repertoire.selection import requested_models
-from repertoire.driver import LABELS, analyse, patient_aucs, prepare
+from repertoire.analyses import (
+    DESIGN,
+    analyse,
+    cross_validation,
+    patient_aucs,
+)
 
 
 def blanked(samples, columns, where=lambda patient, tissue: True):
@@ -21,11 +25,12 @@ def blanked(samples, columns, where=lambda patient, tissue: True):
 
 
 def cohort_of(samples, **parameters):
-    return prepare(samples, **parameters)[2]
+    return cross_validation(samples, **parameters).cohort
 
 
 def test_training_rows_hold_only_features_with_each_clone_and_tissue_weighing_the_same(samples):
-    _, _, cohort, training, _ = prepare(samples)
+    analysis = cross_validation(samples)
+    cohort, training = analysis.cohort, analysis.training
     assert set(training.rows) == {"patient", "label", "weight", *FEATURES}
     totals = training.rows.groupby(["patient", "label"])["weight"].sum().unstack()
     clones = cohort.samples.set_index(["patient", "label"])["training_clones"].unstack()
@@ -44,6 +49,19 @@ def test_contamination_is_named_and_stays_with_the_patient_who_dominates_it(samp
     assert not owner["shared"].any() and owner["training"].any()
 
 
+def test_a_shared_junction_counts_for_nothing_in_a_samples_score(samples):
+    spilt = samples[1][2].nlargest(20, "duplicate_count")
+    changed = [
+        *samples[:2],
+        ("P02", "normal", pd.concat([samples[2][2], spilt], ignore_index=True)),
+        *samples[3:],
+    ]
+    (fold,) = analyse(changed, ["P02"], models="shm")[1]
+    rows = fold.sequences.query("tissue == 'normal'")
+    expected = np.average(rows["score_shm"], weights=rows["duplicate_count"] * ~rows["shared"])
+    assert rows["shared"].sum() >= 20 and fold.tissue_scores["score"][0] == pytest.approx(expected, abs=1e-11)
+
+
 def test_a_duplicated_sample_is_dropped_from_both_patients(samples):
     cohort = cohort_of([*samples[:3], ("P02", "tumor", samples[1][2]), *samples[4:]])
     excluded = cohort.samples.dropna(subset="excluded")
@@ -52,7 +70,8 @@ def test_a_duplicated_sample_is_dropped_from_both_patients(samples):
 
 
 def test_a_column_that_one_tissue_lacks_reaches_no_model(samples):
-    _, _, cohort, training, _ = prepare(blanked(samples, MUTATIONS, lambda _, tissue: tissue == "normal"))
+    analysis = cross_validation(blanked(samples, MUTATIONS, lambda _, tissue: tissue == "normal"))
+    cohort, training = analysis.cohort, analysis.training
     assert "could reveal the tissue" in cohort.skipped["shm"]
     assert not set(MUTATIONS) & set(training.rows)
     assert cohort.ensembles["ensemble_paper"] == ["vj", "length", "cnn"]
@@ -65,7 +84,7 @@ def test_gaps_in_one_tissue_are_never_trained_on_and_move_no_mean(samples):
     changed = [
         (patient, tissue, gapped(table) if tissue == "tumor" else table) for patient, tissue, table in samples
     ]
-    training = prepare(changed)[3]
+    training = cross_validation(changed).training
     assert "mut_total" in training.rows and training.rows.notna().all(axis=None)
     table = changed[1][2]
     filled = model_inputs(table, ["mut_total"])["mut_total"]
@@ -75,7 +94,7 @@ def test_gaps_in_one_tissue_are_never_trained_on_and_move_no_mean(samples):
 
 def test_a_format_that_follows_the_tissue_withholds_what_programs_call_differently(samples):
     def formatted(name):
-        return [(p, t, Sample(t, LABELS[t], table, name(p, t))) for p, t, table in samples]
+        return [(p, t, Sample(t, table, name(p, t))) for p, t, table in samples]
 
     by_tissue = cohort_of(formatted(lambda _, tissue: tissue))
     assert by_tissue.columns == ["v_gene", "j_gene", "junction_aa"] and "formats" in by_tissue.skipped["shm"]
@@ -97,7 +116,7 @@ def test_the_models_that_can_run_do(samples, missing, skipped):
     cohort, folds = analyse(blanked(samples, missing), ["P01"], cnn_candidates=1, cnn_epochs=1)
     assert set(cohort.skipped) == skipped and cohort.primary == "ensemble"
     assert np.isfinite(folds[0].sequences.filter(like="score_")).all(axis=None)
-    assert len(folds[0].tissue_scores) == 4
+    assert len(folds[0].tissue_scores) == 2 * len(cohort.models)
 
 
 def test_one_tissue_patients_and_third_tissues_are_scored_but_not_trained_on(samples):
@@ -111,10 +130,12 @@ def test_one_tissue_patients_and_third_tissues_are_scored_but_not_trained_on(sam
 
 
 def test_too_few_usable_patients_is_an_error_that_gives_the_reasons(samples):
-    with pytest.raises(InputError, match=r"(?s)Too few patients: 0.*--reads_kept.*P01 normal: .*10000"):
-        prepare(samples, preset="paper", smallest_clone=10_000)
-    with pytest.raises(InputError, match=r"(?s)Too few patients: 0.*too few clones"):
-        prepare(samples, min_clones=10_000)
+    with pytest.raises(
+        InputError, match=r"(?s)Too few patients: .* has 0 .*--reads_kept.*P01 normal: .*10000"
+    ):
+        cross_validation(samples, preset="paper", smallest_clone=10_000)
+    with pytest.raises(InputError, match=r"(?s)Too few patients: .* has 0 .*too few clones"):
+        cross_validation(samples, min_clones=10_000)
 
 
 def test_model_names_are_checked_and_ensembles_bring_their_inputs(samples):
@@ -128,6 +149,9 @@ def test_model_names_are_checked_and_ensembles_bring_their_inputs(samples):
 @pytest.mark.parametrize(("patients", "most", "expected"), [(3, 4, 3), (6, 4, 3), (90, 4, 4), (9, 0, 9)])
 def test_groups_divide_the_patients_whatever_their_order(patients, most, expected):
     names = [f"P{number}" for number in range(patients)]
-    groups = tuning_groups(names, ["lone"], most, 1)
-    assert len(groups) == expected and groups == tuning_groups(names[::-1], ["lone"], most, 1)
+    tissues = dict.fromkeys(names, ("tumor", "normal")) | {"lone": ["tumor"]}
+    groups = DESIGN.tuning_groups(tissues, most, 1)
+    assert len(groups) == expected and groups == DESIGN.tuning_groups(
+        dict(reversed(tissues.items())), most, 1
+    )
     assert sorted(name for group in groups for name in group) == sorted([*names, "lone"])

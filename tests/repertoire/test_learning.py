@@ -9,12 +9,17 @@ import pytest
 
 from oncosift.repertoire.columns import FEATURES
 from oncosift.repertoire.folds import fit_fold
-from oncosift.repertoire.jobs import FoldJob, TuneJob
 from oncosift.repertoire.models import boost, kmer
+from oncosift.repertoire.scoring import score_sample
 from oncosift.repertoire.selection import requested_models
-from oncosift.repertoire.tuning import tune
-from oncosift.simulate.repertoire import simulate_samples
-from repertoire.driver import analyse, job_of, patient_aucs, prepare, tissue_auc
+from oncosift.repertoire.simulate.cohort import simulate_samples
+from oncosift.settings.repertoire import Snippets
+from repertoire.analyses import (
+    analyse,
+    cross_validation,
+    patient_aucs,
+    tissue_auc,
+)
 
 QUICK = {
     "cnn_candidates": 2,
@@ -73,10 +78,11 @@ def test_the_planted_effect_is_found_and_none_is_invented():
 
 def test_the_network_finds_a_motif_that_genes_lengths_and_mutations_cannot_see():
     samples = simulate_samples(6, 0, 2, clones=600, motif="WHKM", motif_share=0.6, noise=0.3)
-    _, folds = analyse(samples, ["P01", "P02"], cnn_candidates=2)
+    analysis = cross_validation(samples, cnn_candidates=2)
+    folds = [analysis.fold(patient) for patient in ("P01", "P02")]
     aucs = {model: patient_aucs(folds, model).mean() for model in ("cnn", "ensemble", "vj", "length", "shm")}
     assert min(aucs["cnn"], aucs["ensemble"]) > 0.7 and max(aucs["vj"], aucs["length"], aucs["shm"]) < 0.57
-    assert folds[0].drivers.query("model == 'kmer'")["feature"].iloc[0].split()[0] in "WHKM"
+    assert analysis.final().drivers.query("model == 'kmer'")["feature"].iloc[0].split()[0] in "WHKM"
 
 
 def test_snippet_finds_a_planted_six_mer():
@@ -87,35 +93,34 @@ def test_snippet_finds_a_planted_six_mer():
 
 
 def test_a_fold_refuses_the_tuning_of_another_group(samples):
-    settings, _, cohort, training, groups = prepare(samples, models="vj")
-    tuned = tune(cohort, training, job_of(TuneJob, settings, group=groups[0]))
+    analysis = cross_validation(samples, models="vj")
+    first, second, _ = analysis.groups
     with pytest.raises(ValueError, match="has seen them"):
-        fit_fold(cohort, training, tuned, job_of(FoldJob, settings, patient=groups[1][0]))
+        fit_fold(second[0], analysis.training, analysis.tuned(first), analysis.settings)
 
 
 RESCORE = """
 import sys, numpy, pandas, pathlib
-from oncosift.repertoire.fitted import Fitted
+from oncosift.model_folder import SavedModel
+from oncosift.repertoire.columns import FEATURES
+from oncosift.repertoire.scoring import ModelSet, score_sample
+from oncosift.settings.repertoire import Snippets
 folder = pathlib.Path(sys.argv[1])
-fitted, rows = Fitted.load(folder), pandas.read_parquet(folder / "rows.parquet")
-scores = fitted.score_sequences(rows)
-profile = {"entropy": 4.0, "junctions": " ".join(rows["junction_aa"])}
-numpy.savez(folder / "scores.npz", **scores, **fitted.score_tissue(profile, scores, numpy.ones(len(rows))))
+fitted, rows = ModelSet.from_saved(SavedModel.read(folder)), pandas.read_parquet(folder / "rows.parquet")
+whole, each = score_sample(fitted, rows, 4.0, FEATURES, Snippets())
+numpy.savez(folder / "scores.npz", **whole | each)
 """
 
 
 def test_every_model_scores_the_same_after_loading_in_a_new_process(samples, tmp_path):
-    settings, _, cohort, training, groups = prepare(samples, models="all", **QUICK | {"cnn_candidates": 1})
-    tuned = tune(cohort, training, job_of(TuneJob, settings, group=groups[0]))
-    fitted = fit_fold(cohort, training, tuned, job_of(FoldJob, settings, patient=None))
-    fitted.save(tmp_path)
-    rows = samples[0][2][list(FEATURES)]
+    analysis = cross_validation(samples, models="all", **QUICK | {"cnn_candidates": 1})
+    fitted = fit_fold(None, analysis.training, analysis.tuned(analysis.groups[0]), analysis.settings)
+    fitted.saved().write(tmp_path)
+    rows = samples[0][2].assign(clone=1, equalised_count=1, shared=False)
     rows.to_parquet(tmp_path / "rows.parquet")
     subprocess.run([sys.executable, "-c", RESCORE, tmp_path], check=True)
-    scores = fitted.score_sequences(rows)
-    profile = {"entropy": 4.0, "junctions": " ".join(rows["junction_aa"])}
-    expected = scores | fitted.score_tissue(profile, scores, np.ones(len(rows)))
+    whole, each = score_sample(fitted, rows, 4.0, FEATURES, Snippets())
     with np.load(tmp_path / "scores.npz") as again:
         assert set(again) == set(requested_models(["all"]))
-        for name, score in expected.items():
-            assert again[name] == pytest.approx(score, abs=1e-5)
+        for name, score in (whole | each).items():
+            assert again[name] == pytest.approx(score, abs=2e-6)

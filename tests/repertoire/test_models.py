@@ -9,26 +9,27 @@ from sklearn.svm import SVC, LinearSVC
 
 from oncosift.repertoire.models import convnet
 from oncosift.repertoire.models.base import Context
-from oncosift.repertoire.models.forest import forest_arrays
 from oncosift.repertoire.models.linear import fit_linear, squared_hinge
 from oncosift.repertoire.models.registry import MODELS
 from oncosift.repertoire.models.snippet import initial_weights, snippets
 from oncosift.repertoire.models.snippet_search import descend
-from oncosift.repertoire.models.trees import sum_of_trees
 from oncosift.repertoire.residues import AMINO_ACIDS, ATCHLEY, CDRS, KIDERA, fixed_length, kidera_vectors
 from oncosift.repertoire.stacking import stack_with_restraint
-from oncosift.repertoire.training import Training
+from oncosift.repertoire.training import TrainingData
 from oncosift.settings.repertoire import Learning
 from oncosift.stats.auc import weighted_auc
+from oncosift.stats.trees import pack_forest, sum_of_trees
+from repertoire.analyses import (
+    cross_validation,
+)
 from repertoire.dense_snippet import descend_densely
-from repertoire.driver import prepare
 
 CONTEXT = Context(Learning(), 1)
 
 
 @pytest.fixture(scope="module")
 def data(samples):
-    return prepare(samples)[3]
+    return cross_validation(samples).training
 
 
 def test_factors_match_the_peptides_package():
@@ -60,7 +61,7 @@ def test_bayes_averages_patients_frequencies_rather_than_pooling_them():
     weights = np.array([900, 100, 200, 800, 5, 5, 4, 6]) * 1e4
     rows = pd.DataFrame({"patient": list("aaaabbbb"), "label": [1, 1, 0, 0] * 2, "weight": weights})
     rows = rows.assign(v_gene=["V1", "V2"] * 4, j_gene="J1")
-    model = MODELS["vj"].fit(Training(rows, rows, rows), {}, CONTEXT)
+    model = MODELS["vj"].fit(TrainingData(rows, rows, rows), {}, CONTEXT)
     scores = model.score(pd.DataFrame({"v_gene": ["V1", "V2", "unseen"], "j_gene": "J1"}))
     assert scores == pytest.approx(np.log([0.7 / 0.3, 0.3 / 0.7, 1]), abs=1e-4)
 
@@ -90,7 +91,7 @@ def test_packed_trees_match_scikit_learns_forest(data):
     vectors = kidera_vectors(fixed_length(data.features))
     forest = RandomForestClassifier(5, random_state=1).fit(vectors[::2], data.labels[::2], data.weights[::2])
     expected = forest.predict_proba(vectors)[:, 1]
-    assert sum_of_trees(forest_arrays(forest), vectors) / 5 == pytest.approx(expected, abs=1e-6)
+    assert sum_of_trees(pack_forest(forest), vectors) / 5 == pytest.approx(expected, abs=1e-6)
 
 
 def test_packed_trees_match_xgboost(data, monkeypatch):

@@ -1,1 +1,1 @@
-"""A regular package, so that ``subtype.driver`` is found before the script ``bin/subtype.py``."""
+"""A regular package, so that ``subtype.studies`` is found before the script ``bin/subtype.py``."""

@@ -7,13 +7,13 @@ from sklearn.svm import SVC
 
 from oncosift.settings.parameters import parse_settings
 from oncosift.settings.subtype import Classification
-from oncosift.simulate.subtype import simulate_cohort
 from oncosift.stats.survival import Survival
-from oncosift.subtype.classification import train_classifiers
 from oncosift.subtype.classifiers.arrays import probabilities, svm_margins
 from oncosift.subtype.classifiers.fitting import fit_forest, fit_logistic, fit_svm, stratified_folds
+from oncosift.subtype.classifiers.search import train_classifiers
 from oncosift.subtype.markers import cox_markers, separating_markers
-from subtype.driver import splits_of
+from oncosift.subtype.simulate import simulate_cohort
+from subtype.studies import splits_of
 
 
 @pytest.fixture(params=[2, 4])

@@ -9,8 +9,8 @@ from sklearn.metrics import silhouette_samples
 
 from oncosift.stats import consensus
 from oncosift.stats.components import distances, principal_components
-from oncosift.stats.gaps import quantiles
 from oncosift.stats.kmeans import kmeans_runs, shuffled_rows
+from oncosift.stats.nan_quantiles import quantiles
 from oncosift.stats.structure import association_with_classes, association_with_numbers, structure_p
 
 i = np.arange(1, 17)

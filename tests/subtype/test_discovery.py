@@ -6,18 +6,30 @@ import pytest
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
 
 from oncosift.errors import InputError
+from oncosift.request import without_paths
 from oncosift.settings.parameters import parse_settings
-from oncosift.simulate.subtype import simulate_cohort
 from oncosift.stats.survival import Survival, logrank
+from oncosift.steps.subtype.files import read_split, write_split
+from oncosift.steps.subtype.tasks import list_tasks
 from oncosift.subtype.embeddings.registry import parse_embedding
 from oncosift.subtype.normalisation import normalise
+from oncosift.subtype.plan import make_plan
+from oncosift.subtype.prepare_study import prepare_study
+from oncosift.subtype.simulate import simulate_cohort
 from subtype import cohorts
-from subtype.driver import make_plan, run_steps, splits_of, subtypes_of
-from subtype.studies import QUICK, other_platform, write_cohort
+from subtype.studies import (
+    QUICK,
+    other_platform,
+    request_of,
+    splits_of,
+    subtypes_of,
+    subtyping_of,
+    write_cohort,
+)
 
 
 def analyse(folder, values, clinical, **parameters):
-    return run_steps(folder, **QUICK | write_cohort(folder, values, clinical) | parameters)[0]
+    return subtyping_of(**QUICK | write_cohort(folder, values, clinical) | parameters)
 
 
 def whole_of(values, clinical, **parameters):
@@ -100,7 +112,9 @@ def test_the_order_of_rows_and_columns_changes_nothing(tmp_path):
     )
     pd.testing.assert_frame_equal(one.classified.assignments, other.classified.assignments)
     pd.testing.assert_frame_equal(one.classified.held_out, other.classified.held_out)
-    assert (one.model / "model.json").read_bytes() == (other.model / "model.json").read_bytes()
+    one.classified.model.write(tmp_path / "a")
+    other.classified.model.write(tmp_path / "b")
+    assert (tmp_path / "a" / "model.json").read_bytes() == (tmp_path / "b" / "model.json").read_bytes()
 
 
 def test_a_cohort_from_another_platform_is_standardised_and_called(tmp_path):
@@ -178,7 +192,7 @@ def test_faults_are_reported_together(tmp_path):
     cohort = simulate_cohort(12, 1, seed=1, features=30)
     files = write_cohort(tmp_path, cohort.values, cohort.clinical)
     with pytest.raises(InputError) as raised:
-        make_plan(**files, embedding="tsne", compare="pca:0,autoencoder:500-50,umap:90")
+        make_plan(*request_of(**files, embedding="tsne", compare="pca:0,autoencoder:500-50,umap:90"))
     causes = ["no such embedding", "one whole number", "odd number of layer widths", "has 12 samples"]
     assert [cause in fault for cause, fault in zip(causes, raised.value.faults, strict=True)] == [True] * 4
 
@@ -197,23 +211,23 @@ def test_a_study_that_cannot_be_analysed_is_refused(tmp_path, parameters, cause)
     cohort = simulate_cohort(30, 1, seed=1, features=30)
     given = write_cohort(tmp_path, cohort.values, cohort.clinical.assign(event=0)) | parameters
     with pytest.raises(InputError, match=cause):
-        make_plan(**{name: value for name, value in given.items() if value})
+        make_plan(*request_of(**{name: value for name, value in given.items() if value}))
 
 
 def test_fits_are_shared_among_tasks_by_their_cost(tmp_path):
     cohort = simulate_cohort(40, 1, seed=1, features=300)
     files = write_cohort(tmp_path, cohort.values, cohort.clinical)
-    small, summary, _ = make_plan(**files)
+    small, summary = list_tasks(*request_of(**files)), make_plan(*request_of(**files)).summary()
     assert summary["embeddings"] == ["autoencoder", "pca", "umap", "guided"]
     assert [len(one["batches"]) for one in small["embeddings"]] == [1, 1, 1, 1]
-    large, _, _ = make_plan(**files, autoencoder_seeds=1000, covariates="age")
+    large = list_tasks(*request_of(**files, autoencoder_seeds=1000, covariates="age"))
     assert len(large["embeddings"][0]["batches"]) > 6
     assert large["embeddings"][1:] == small["embeddings"][1:]
 
 
 def test_acrg_subtypes_are_prognostic_on_another_platform(tmp_path, public_data):
     files = cohorts.files_of("ACRG") | cohorts.files_of("GSE26901", "validation_")
-    results, _ = run_steps(tmp_path, **QUICK | files)
+    results = subtyping_of(**QUICK | files)
     calls = results.classified.assignments.query("set == 'validation'").set_index("sample")["label"]
     outcome = results.prepared.samples.loc[calls.index]
     test = logrank(calls, Survival(outcome["time"], outcome["event"]))
@@ -226,7 +240,7 @@ def test_acrg_subtypes_are_prognostic_on_another_platform(tmp_path, public_data)
 def test_constant_features_make_no_subtypes(tmp_path):
     case = Path(__file__).parents[1] / "cases" / "constant-features"
     files = {"expression": case / "expression.tsv", "clinical": case / "clinical.csv"}
-    results, _ = run_steps(tmp_path, **QUICK | files)
+    results = subtyping_of(**QUICK | files)
     values = pd.read_csv(files["expression"], sep="\t", index_col=0).T
     varying = values.loc[:, values.nunique() > 1]
     without = analyse(tmp_path / "without", varying, pd.read_csv(files["clinical"], index_col=0))
@@ -245,3 +259,29 @@ def test_nearly_constant_features_neither_make_subtypes_nor_spoil_centring(tmp_p
     results = analyse(tmp_path, values, cohort.clinical, heldout_folds=2)
     assert adjusted_rand_score(cohort.labels, results.clusters[0].chosen["label"]) == 1
     assert results.prepared.expression.filter(like="PROT", axis=0).median().std() < 0.3
+
+
+def test_a_covariate_leaves_the_bytes_of_every_split_alone(tmp_path, monkeypatch):
+    cohort = simulate_cohort(40, 1, seed=1, features=50)
+    files = write_cohort(tmp_path, cohort.values, cohort.clinical)
+    monkeypatch.chdir(tmp_path)
+    written = []
+    for covariates in ("stage", "stage,age"):
+        settings, paths = request_of(**QUICK | files, covariates=covariates, validation="hospital=C")
+        splits = prepare_study(make_plan(settings, paths).study, settings)[1]
+        for split in splits:
+            write_split(split)
+        written.append([path.read_bytes() for path in sorted(tmp_path.glob("splits/*"))])
+    assert len(written[0]) == 6
+    assert written[0] == written[1]
+    np.testing.assert_array_equal(read_split("fold1").new.values, splits[1].new.values)
+
+
+def test_cohorts_whose_files_change_places_are_prepared_again(tmp_path):
+    one, other = (simulate_cohort(30, 1, seed=seed, features=50) for seed in (1, 2))
+    files = [write_cohort(tmp_path / str(n), own.values, own.clinical) for n, own in enumerate((one, other))]
+    specs = []
+    for first, second in (files, files[::-1]):
+        settings, paths = request_of(**first, **{f"validation_{name}": path for name, path in second.items()})
+        specs.append(list_tasks(without_paths(settings), paths)["prepare"])
+    assert specs[0] != specs[1]

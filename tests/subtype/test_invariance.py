@@ -8,11 +8,11 @@ import pytest
 
 from oncosift.cli import main
 from oncosift.errors import InputError
-from oncosift.simulate.subtype import simulate_cohort
-from oncosift.subtype.predict import Request, predict
-from oncosift.subtype.results import Results, subtype_name
-from subtype.driver import run_steps
-from subtype.studies import QUICK, other_platform, write_cohort, write_matrix
+from oncosift.settings.prediction import SubtypePrediction
+from oncosift.subtype.predict import predict
+from oncosift.subtype.records import Subtyping, subtype_name
+from oncosift.subtype.simulate import simulate_cohort
+from subtype.studies import QUICK, other_platform, subtyping_of, write_cohort, write_matrix
 
 COHORT = simulate_cohort(90, 1.2, seed=1, features=200)
 COMPLETE = simulate_cohort(90, 1.2, seed=1, features=200, missing=0)
@@ -20,8 +20,8 @@ COMPLETE = simulate_cohort(90, 1.2, seed=1, features=200, missing=0)
 
 class Trained(NamedTuple):
     values: pd.DataFrame
-    results: Results
-    request: Request
+    results: Subtyping
+    request: SubtypePrediction
 
 
 def train(folder, kind):
@@ -40,8 +40,10 @@ def train(folder, kind):
     else:
         values = {"zeros": COHORT.values.fillna(0), "linear": 2**COHORT.values, "ratios": ratios}[kind]
     files = write_cohort(folder, values, clinical)
-    results, _ = run_steps(folder, **QUICK | files, heldout_folds=2)
-    return Trained(values, results, Request(clinical=files["clinical"] if kind == "batches" else None))
+    results = subtyping_of(**QUICK | files, heldout_folds=2)
+    return Trained(
+        values, results, SubtypePrediction(clinical=str(files["clinical"]) if kind == "batches" else None)
+    )
 
 
 @pytest.fixture(scope="module", params=["zeros", "linear", "ratios", "counts", "batches", "repeated ids"])
@@ -56,7 +58,7 @@ def batched(tmp_path_factory):
 
 def call(trained, values, folder, request=None):
     files = [write_matrix(values, folder / "new.tsv")]
-    return predict(trained.results.model, files, request or trained.request)[0].set_index("sample")
+    return predict(trained.results.classified.model, files, request or trained.request)[0].set_index("sample")
 
 
 def subtypes(trained):
@@ -113,8 +115,8 @@ def test_a_sample_of_unknown_batch_gets_the_right_call_or_none(tmp_path):
     # The second batch looks like the second subtype.
     values = cohort.values + np.outer(batch, means.loc[1] - means.loc[0])
     files = write_cohort(tmp_path, values, cohort.clinical.assign(batch=batch))
-    trained = Trained(values, run_steps(tmp_path, **QUICK | files, heldout_folds=2)[0], Request())
-    calls, messages = predict(trained.results.model, [files["expression"]])
+    trained = Trained(values, subtyping_of(**QUICK | files, heldout_folds=2), SubtypePrediction())
+    calls, messages = predict(trained.results.classified.model, [files["expression"]], SubtypePrediction())
     given = calls.set_index("sample")["subtype"].dropna()
     assert 0 < len(given) < 80
     assert (given == subtypes(trained)[given.index]).all()
@@ -125,8 +127,9 @@ def test_batches_come_from_a_table_of_ids_and_batches_alone(batched, tmp_path):
     batches = pd.DataFrame({"run": [f"0{row % 3 + 1}" for row in range(90)]}, batched.values.index)
     batches.to_csv(tmp_path / "runs.csv")
     matrix = write_matrix(batched.values, tmp_path / "new.tsv")
-    arguments = [batched.results.model, matrix, "--clinical", tmp_path / "runs.csv", "--batch_column", "run"]
+    batched.results.classified.model.write(tmp_path / "model")
+    arguments = [tmp_path / "model", matrix, "--clinical", tmp_path / "runs.csv", "--batch_column", "run"]
     assert main(["predict", *map(str, arguments), "-o", str(tmp_path / "out.tsv")]) == 0
     assert list(pd.read_csv(tmp_path / "out.tsv", sep="\t")["subtype"]) == list(subtypes(batched))
     with pytest.raises(InputError, match='no column "batch"'):
-        call(batched, batched.values, tmp_path, Request(clinical=tmp_path / "runs.csv"))
+        call(batched, batched.values, tmp_path, SubtypePrediction(clinical=str(tmp_path / "runs.csv")))

@@ -6,11 +6,12 @@ import pandas as pd
 import pytest
 
 from oncosift.errors import InputError
-from oncosift.simulate.subtype import simulate_cohort
-from oncosift.subtype.predict import Request, predict
+from oncosift.model_folder import SavedModel
+from oncosift.settings.prediction import SubtypePrediction
+from oncosift.subtype.predict import predict
+from oncosift.subtype.simulate import simulate_cohort
 from subtype import cohorts
-from subtype.driver import run_steps
-from subtype.studies import QUICK, other_platform, write_cohort, write_matrix
+from subtype.studies import QUICK, other_platform, subtyping_of, write_cohort, write_matrix
 
 FIXTURE = Path(__file__).parent / "format_1"
 NEW = simulate_cohort(40, 1.2, seed=2, features=400)
@@ -23,13 +24,13 @@ def results(tmp_path_factory):
     cohort = simulate_cohort(100, 1.2, seed=1, features=400)
     files = write_cohort(folder, cohort.values, cohort.clinical)
     files |= write_cohort(folder, NEW.values, NEW.clinical, "validation_")
-    return run_steps(folder, **QUICK | files, scale="log2", validation_scale="log2")[0]
+    return subtyping_of(**QUICK | files, scale="log2", validation_scale="log2")
 
 
 @pytest.fixture
 def call(results, tmp_path):
     return lambda values, **options: predict(
-        results.model, [write_matrix(values, tmp_path / "new.tsv")], Request(**options)
+        results.classified.model, [write_matrix(values, tmp_path / "new.tsv")], SubtypePrediction(**options)
     )
 
 
@@ -94,37 +95,47 @@ def test_other_ids_are_matched_through_their_symbols(call, tmp_path):
     pd.DataFrame({"feature": renamed.columns, "symbol": NEW.values.columns}).to_csv(
         tmp_path / "map.csv", index=False
     )
-    assert list(call(renamed, feature_symbols=tmp_path / "map.csv")[0]["subtype"]) == TRUTH
+    assert list(call(renamed, feature_symbols=str(tmp_path / "map.csv"))[0]["subtype"]) == TRUTH
 
 
 def test_no_sample_of_another_platform_is_called_by_chance(tmp_path, public_data):
-    results, _ = run_steps(tmp_path, **QUICK | cohorts.files_of("ACRG"), scale="log10", heldout_folds=2, k=4)
+    results = subtyping_of(**QUICK | cohorts.files_of("ACRG"), scale="log10", heldout_folds=2, k=4)
     with pytest.raises(InputError, match="not on the scale"):
-        predict(results.model, [cohorts.files_of("GSE26901")["expression"]], Request(scale="log2"))
+        predict(
+            results.classified.model,
+            [cohorts.files_of("GSE26901")["expression"]],
+            SubtypePrediction(scale="log2"),
+        )
 
 
 def test_acrg_gets_its_own_subtypes_in_any_company_and_another_platform_gets_none(tmp_path, public_data):
     files = cohorts.files_of("ACRG")
-    results, _ = run_steps(tmp_path, **QUICK | files, scale="log10", heldout_folds=2)
+    results = subtyping_of(**QUICK | files, scale="log10", heldout_folds=2)
     trained = "S" + (results.classified.assignments.set_index("sample")["label"] + 1).astype(str)
-    calls, _ = predict(results.model, [files["expression"]])
+    calls, _ = predict(results.classified.model, [files["expression"]], SubtypePrediction())
     assert list(calls["subtype"]) == list(trained)
     poor = write_matrix(cohorts.load("ACRG")[0][trained == "S2"][:20], tmp_path / "poor.tsv")
-    assert list(predict(results.model, [poor])[0]["subtype"]) == ["S2"] * 20
+    assert list(predict(results.classified.model, [poor], SubtypePrediction())[0]["subtype"]) == ["S2"] * 20
     # Read as log10, ACRG has nearly the spread of GSE26901, whose samples its scaling would call poor.
     with pytest.raises(InputError, match="not on the scale"):
-        predict(results.model, [cohorts.files_of("GSE26901")["expression"]], Request(scale="log2"))
+        predict(
+            results.classified.model,
+            [cohorts.files_of("GSE26901")["expression"]],
+            SubtypePrediction(scale="log2"),
+        )
 
 
 def test_a_sample_in_two_files_is_refused(results, tmp_path):
     files = [write_matrix(NEW.values[:2], tmp_path / name) for name in ("a.tsv", "b.tsv")]
     with pytest.raises(InputError, match="more than one file"):
-        predict(results.model, files)
+        predict(results.classified.model, files, SubtypePrediction())
 
 
 @pytest.mark.parametrize("scale", ["auto", "log2"])
 def test_a_model_of_format_version_1_still_predicts(scale):
-    calls, _ = predict(FIXTURE / "model", [FIXTURE / "samples.tsv"], Request(scale))
+    calls, _ = predict(
+        SavedModel.read(FIXTURE / "model"), [FIXTURE / "samples.tsv"], SubtypePrediction(scale=scale)
+    )
     pd.testing.assert_frame_equal(calls, pd.read_csv(FIXTURE / "predictions.tsv", sep="\t"), atol=1e-5)
 
 
@@ -132,4 +143,9 @@ def test_a_damaged_model_is_refused_by_name(tmp_path):
     shutil.copytree(FIXTURE / "model", tmp_path / "model")
     (tmp_path / "model" / "scaling.npz").write_bytes(b"")
     with pytest.raises(InputError, match=r"scaling\.npz"):
-        predict(tmp_path / "model", [FIXTURE / "samples.tsv"])
+        SavedModel.read(tmp_path / "model")
+
+
+def test_a_forest_of_format_version_1_still_predicts():
+    calls, _ = predict(SavedModel.read(FIXTURE / "forest"), [FIXTURE / "samples.tsv"], SubtypePrediction())
+    pd.testing.assert_frame_equal(calls, pd.read_csv(FIXTURE / "forest.tsv", sep="\t"), atol=1e-5)

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from oncosift.simulate.subtype import simulate_cohort, simulate_subtype
 from oncosift.stats.survival import Survival, logrank
+from oncosift.subtype.simulate import simulate_cohort, simulate_subtype
 
 
 @pytest.mark.parametrize("effect", [0, 1])

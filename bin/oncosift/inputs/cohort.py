@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 
 from oncosift.errors import Faults, InputError, examples
-from oncosift.inputs.clinical import DAYS_IN, Clinical, read_clinical
-from oncosift.inputs.expression import Expression, average, read_expression
-from oncosift.inputs.features import members
-from oncosift.inputs.sample_ids import is_tcga_normal, match_samples
-from oncosift.inputs.selection import selected
-from oncosift.inputs.table import as_text
-from oncosift.prose import counted
+from oncosift.formatting import counted
+from oncosift.inputs.clinical.read import DAYS_IN, Clinical, read_clinical
+from oncosift.inputs.clinical.sample_ids import is_tcga_normal, match_samples
+from oncosift.inputs.expression.features import members
+from oncosift.inputs.expression.read import Expression, average, read_expression
+from oncosift.inputs.tables.selection import selected
+from oncosift.inputs.tables.table import as_text
 from oncosift.settings.base import parse_selection
 from oncosift.settings.inputs import CohortFiles
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from oncosift.reads.align_v import align_v
-from oncosift.reads.packed import CODE_BITS, HIT, LOOSE_END, Alignments, N, Reads, kernel
+from oncosift.reads.genetic_code import N
+from oncosift.reads.packed import CODE_BITS, HIT, LOOSE_END, Alignments, Reads, kernel
 from oncosift.reads.reference import D_WORD, Reference, Segment, Words, load_reference
 
 _NATS = 0.38  # The unit of scores.

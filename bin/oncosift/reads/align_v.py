@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oncosift.reads.packed import CODE_BITS, LOOSE_END, MOST_GAPS, QUALITY_SHIFT, Alignments, N, kernel
+from oncosift.reads.genetic_code import N
+from oncosift.reads.packed import CODE_BITS, LOOSE_END, MOST_GAPS, QUALITY_SHIFT, Alignments, kernel
 from oncosift.reads.reference import OUTSIDE, PROFILE_MATCH, V_WORD, Reference, Segment, Words
 
 _MATCH, _MISMATCH, _GAP_OPEN = 2, -3, 14  # A gap also costs 1 a base.

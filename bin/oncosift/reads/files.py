@@ -10,8 +10,8 @@ from typing import Any, BinaryIO
 
 import dnaio
 from dnaio import SequenceRecord
-from xopen import xopen
 
+from oncosift.compressed import open_content
 from oncosift.errors import InputError, raise_if_passing
 
 Batch = tuple[list[SequenceRecord], list[SequenceRecord] | None]
@@ -105,12 +105,7 @@ class _Metered(io.RawIOBase):
 
 def _records(path: Path) -> Iterator[SequenceRecord]:
     try:
-        # A file opened by descriptor has no name, so the libraries go by its content.
-        with (
-            path.open("rb") as named,
-            open(named.fileno(), "rb", closefd=False) as raw,
-            xopen(raw, "rb", threads=0) as stream,
-        ):
+        with open_content(path) as stream:
             start = stream.peek(16)[:16]  # type: ignore[attr-defined]
             stream.read(len(start) - len(start.removeprefix(codecs.BOM_UTF8).lstrip()))
             metered = _Metered(stream, path.name)

@@ -13,8 +13,6 @@ BUNDLED = Path(__file__).parent / "data" / "germline"
 BUNDLED_LOCI = ("IGH", "IGK", "IGL")
 REGIONS = ("fwr1", "cdr1", "fwr2", "cdr2", "fwr3")
 
-GENETIC_CODE = "FFLLSSSSYY**CC*WLLLLPPPPHHQQRRRRIIIMTTTTNNKKSSRRVVVVAAAADDEEGGGG"  # Bases in the order TCAG.
-
 _NAME = re.compile(r"(IG[HKL]|TR[ABGD])([VDJ])[^\s|,;]*")
 _J_MOTIF = re.compile("(?:TGG|TT[CT])G[GC]....GG")  # Trp or Phe, Gly, any, Gly
 _CYSTEINE = ("TGT", "TGC")

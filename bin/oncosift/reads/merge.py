@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from oncosift.reads.packed import BEST_QUALITY, CODE_BITS, QUALITY_SHIFT, N, Reads, kernel
+from oncosift.reads.genetic_code import N
+from oncosift.reads.packed import BEST_QUALITY, CODE_BITS, QUALITY_SHIFT, Reads, kernel
 
 _SHORTEST_OVERLAP = 10
 _EVIDENCE = 19.0  # Bits by which an overlap must beat chance,

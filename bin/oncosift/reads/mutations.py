@@ -4,16 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oncosift.reads.packed import (
-    CODE_BITS,
-    LETTERS,
-    QUALITY_SHIFT,
-    TRUSTED,
-    Alignments,
-    N,
-    kernel,
-    offsets_of,
-)
+from oncosift.reads.genetic_code import N
+from oncosift.reads.packed import CODE_BITS, LETTERS, QUALITY_SHIFT, TRUSTED, Alignments, kernel, offsets_of
 from oncosift.reads.reference import Reference, Segment
 
 UNSEEN, SAME = 0, 1  # Any other entry of ``Comparison.columns`` is 2 + the base that replaced the germline's.

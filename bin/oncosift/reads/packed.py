@@ -9,18 +9,17 @@ import numpy as np
 import pyarrow as pa
 from numba import njit
 
+from oncosift.reads.genetic_code import CODES, N
+
 # The loops allocate nothing, so they can do without reference counts, and they release the GIL.
 kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
 
 # Compiled loops hold the values of these names: clear Numba's cache after changing one.
-N = 4
 CODE_BITS = 7
 QUALITY_SHIFT = 3
 BEST_QUALITY = 31
 TRUSTED = 10 << QUALITY_SHIFT  # Bytes from here up have a Phred quality of at least 20.
 LETTERS = np.frombuffer(b"ACGTN", np.uint8)
-CODES = np.full(256, N, np.uint8)
-CODES[list(b"ACGTUacgtu")] = [0, 1, 2, 3, 3] * 2
 
 MOST_GAPS = 8
 LOOSE_END = 9  # An alignment that stops this near the end of its read or allele is extended to it.

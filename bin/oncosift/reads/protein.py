@@ -1,25 +1,9 @@
 """Translate many stretches of DNA at once."""
 
-from itertools import product
-
 import numpy as np
 
-from oncosift.reads.germline import GENETIC_CODE
-from oncosift.reads.packed import CODES, N, Reads, kernel, offsets_of
-
-
-def _residues() -> np.ndarray:
-    """By three base codes. A codon with an N is X unless every base in its place gives the same residue."""
-    order = ["TCAG".index(base) for base in "ACGT"]
-    plain = np.frombuffer(GENETIC_CODE.encode(), np.uint8).reshape(N, N, N)[np.ix_(order, order, order)]
-    table = np.empty((N + 1,) * 3, np.uint8)
-    for codon in product(range(N + 1), repeat=3):
-        options = set(plain[tuple(slice(None) if code == N else code for code in codon)].flat)
-        table[codon] = options.pop() if len(options) == 1 else ord("X")
-    return table
-
-
-_RESIDUES = _residues()
+from oncosift.reads.genetic_code import CODES, RESIDUES
+from oncosift.reads.packed import Reads, kernel, offsets_of
 
 
 def translate(letters: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> Reads:
@@ -35,4 +19,4 @@ def _translate(letters: np.ndarray, starts: np.ndarray, offsets: np.ndarray, out
     for row in range(len(starts)):
         dna, protein = letters[starts[row] :], out[offsets[row] : offsets[row + 1]]
         for i in range(len(protein)):
-            protein[i] = _RESIDUES[CODES[dna[3 * i]], CODES[dna[3 * i + 1]], CODES[dna[3 * i + 2]]]
+            protein[i] = RESIDUES[CODES[dna[3 * i]], CODES[dna[3 * i + 1]], CODES[dna[3 * i + 2]]]

@@ -12,8 +12,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from oncosift.errors import InputError
 from oncosift.reads.files import read_fasta
+from oncosift.reads.genetic_code import N
 from oncosift.reads.germline import Allele, Germline, load_germline
-from oncosift.reads.packed import N, encode
+from oncosift.reads.packed import encode
 
 OUTSIDE = 5  # The code of a column that an allele does not reach.
 V_WORD = 9

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from oncosift.reads.align import align
+from oncosift.reads.genetic_code import N
 from oncosift.reads.germline import BUNDLED_LOCI
 from oncosift.reads.library import Ends
-from oncosift.reads.packed import CODE_BITS, LETTERS, N, Reads, offsets_of
+from oncosift.reads.packed import CODE_BITS, LETTERS, Reads, offsets_of
 from oncosift.reads.protein import translate
 from oncosift.reads.reference import load_reference
 

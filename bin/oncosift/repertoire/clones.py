@@ -1,19 +1,21 @@
 """One patient's samples: clones, equal depth, and the sequences drawn for training."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from oncosift.identity import derive_seed
+from oncosift.hashing import derive_seed
+from oncosift.inputs.receptors.table import empty_table, pool
 from oncosift.repertoire.columns import filled_columns
 from oncosift.repertoire.coverage import measure
 from oncosift.repertoire.depth import clonal_entropy, downsample, has_counts
+from oncosift.repertoire.design import NEGATIVE, OTHER, POSITIVE, Design
 from oncosift.repertoire.families import clonal_families, clone_basis
-from oncosift.repertoire.results import NEGATIVE, OTHER, POSITIVE, Patient
-from oncosift.settings.repertoire import Clones
+from oncosift.repertoire.records import AnnotatedFile, Patient
+from oncosift.settings.repertoire import Clones, ClonesStage
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,6 @@ class Sample:
     """One tissue's pooled receptor table, and the summaries of the files that it came from."""
 
     tissue: str
-    label: int
     table: pd.DataFrame
     format: str = "AIRR"
     count_unit: str = "reads"
@@ -30,31 +31,58 @@ class Sample:
     files: list[dict[str, Any]] = field(default_factory=list)
 
 
-def build_patient(patient: str, samples: Sequence[Sample], settings: Clones, seed: int) -> Patient:
+def pool_files(files: Iterable[tuple[str, str | None, AnnotatedFile]]) -> list[Sample]:
+    """One sample for each tissue among a patient's files, which are given as (tissue, batch, file)."""
+    lanes: dict[str, list[tuple[str | None, AnnotatedFile]]] = {}
+    for tissue, batch, file in files:
+        lanes.setdefault(tissue, []).append((batch, file))
+    return [_pooled(tissue, *zip(*own, strict=True)) for tissue, own in lanes.items()]
+
+
+def _pooled(tissue: str, batches: Sequence[str | None], files: Sequence[AnnotatedFile]) -> Sample:
+    usable = [file for file in files if not (file.summary["faults"] or file.summary.get("excluded"))]
+    summaries = [file.summary for file in usable or files]
+    return Sample(
+        tissue=tissue,
+        table=pool([file.receptors for file in usable]) if usable else empty_table(),
+        format=_joined(summary.get("format") for summary in summaries),
+        count_unit=_joined(summary.get("count_unit") for summary in summaries),
+        batch=_joined(batches) or None,
+        excluded=None if usable else _joined(summary.get("excluded") for summary in summaries),
+        files=[file.summary for file in files],
+    )
+
+
+def _joined(values: Iterable[str | None]) -> str:
+    return " + ".join(sorted({value for value in values if value}))
+
+
+def build_patient(patient: str, samples: Sequence[Sample], design: Design, settings: ClonesStage) -> Patient:
     """Cluster a patient's samples together, equalise their depth and draw the training sequences."""
     samples = sorted(samples, key=lambda sample: sample.tissue)
     rows = pd.concat([sample.table for sample in samples], ignore_index=True)
     origin = np.repeat(np.arange(len(samples)), [len(sample.table) for sample in samples])
-    labels = np.array([sample.label for sample in samples], np.int8)[origin]
+    sample_labels = [design.label(sample.tissue) for sample in samples]
+    labels = np.array(sample_labels, np.int8)[origin]
     counts = rows["duplicate_count"].to_numpy()
     offered = [filled_columns(sample.table) for sample in samples if len(sample.table)]
     columns = frozenset.intersection(*offered) if offered else frozenset()
     clones = clonal_families(rows, settings.clone_mismatches, columns)
 
     described = [
-        _describe(sample, clones[origin == index], settings.min_clones)
+        _describe(sample, sample_labels[index], clones[origin == index], settings.min_clones)
         | {"clone_basis": clone_basis(columns)}
         for index, sample in enumerate(samples)
     ]
     usable = [index for index, sample in enumerate(described) if sample["excluded"] is None]
-    pair = [index for index in usable if samples[index].label != OTHER]
+    compared = [index for index in usable if sample_labels[index] != OTHER]
     equalised = counts.copy()
-    if settings.equalise_depth and pair:
-        if not all(described[index]["has_counts"] for index in pair):
+    if settings.equalise_depth and compared:
+        if not all(described[index]["has_counts"] for index in compared):
             equalised[:] = 1  # All that the samples have in common is their distinct sequences.
-        depth = min(equalised[origin == index].sum() for index in pair)
+        depth = design.target_depth(equalised[origin == index].sum() for index in compared)
         for index in usable:
-            equalised[origin == index] = downsample(equalised[origin == index], depth, seed)
+            equalised[origin == index] = downsample(equalised[origin == index], depth, settings.seed)
 
     # A deeper sample has more of the intermediates that link a clone, so what was drawn is linked afresh.
     drawn = np.isin(origin, usable) & (equalised > 0)
@@ -67,11 +95,11 @@ def build_patient(patient: str, samples: Sequence[Sample], settings: Clones, see
         described[index]["clonal_entropy"] = clonal_entropy(fair[own], equalised[own])
 
     training = np.full(len(rows), -1)
-    if len(pair) == 2:
+    if not design.lacking([sample_labels[index] for index in compared]):
         own = drawn & (labels != OTHER)
-        rng = np.random.default_rng(derive_seed(seed, "training rows", patient))
+        rng = np.random.default_rng(derive_seed(settings.seed, "training rows", patient))
         training[own], smallest = _draw_training(fair[own], labels[own], equalised[own], settings, rng)
-        for index in pair:
+        for index in compared:
             described[index]["smallest_clone"] = smallest
 
     rank = np.argsort(np.argsort(-np.bincount(clones, counts), kind="stable"))
@@ -94,7 +122,7 @@ def build_patient(patient: str, samples: Sequence[Sample], settings: Clones, see
     )
 
 
-def _describe(sample: Sample, clones: np.ndarray, min_clones: int) -> dict[str, Any]:
+def _describe(sample: Sample, label: int, clones: np.ndarray, min_clones: int) -> dict[str, Any]:
     counts = sample.table["duplicate_count"].to_numpy()
     sizes = np.bincount(clones, counts)
     found = np.count_nonzero(sizes)
@@ -102,7 +130,7 @@ def _describe(sample: Sample, clones: np.ndarray, min_clones: int) -> dict[str, 
     too_few = f"too few clones to judge: {found}, and --min_clones is {min_clones}"
     return {
         "tissue": sample.tissue,
-        "label": sample.label,
+        "label": label,
         "format": sample.format,
         "count_unit": sample.count_unit,
         "has_counts": has_counts(counts, sample.count_unit),

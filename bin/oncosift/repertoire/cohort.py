@@ -7,57 +7,63 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from oncosift.errors import Faults, InputError, examples
-from oncosift.identity import derive_seed
+from oncosift.errors import Faults, examples
+from oncosift.hashing import derive_seed
 from oncosift.repertoire.columns import MUTATIONS, Offer, model_inputs
 from oncosift.repertoire.coverage import Span, common_span
-from oncosift.repertoire.file_names import without_folders
-from oncosift.repertoire.groups import FEWEST_PATIENTS
-from oncosift.repertoire.jobs import CohortJob
-from oncosift.repertoire.results import NEGATIVE, OTHER, POSITIVE, Cohort, Patient
-from oncosift.repertoire.selection import Selection, select_models
+from oncosift.repertoire.design import OTHER, Design
+from oncosift.repertoire.records import Patient, RepertoireCohort
+from oncosift.repertoire.scoring import describe_sample
+from oncosift.repertoire.selection import ModelSelection, select_models
 from oncosift.repertoire.sharing import Junctions, Sharing, compare_samples
-from oncosift.repertoire.training import Training, mark_training, profile
+from oncosift.repertoire.training import TrainingData, mark_training
+from oncosift.settings.repertoire import CohortStage
 
 _READS_DRAWN = 300
 _FEWEST_TRAINING_CLONES = 3
 _MOST_WARNINGS = 20
 
 
-def build_cohort(patients: Callable[[], Iterable[Patient]], job: CohortJob) -> tuple[Cohort, Training]:
+def build_cohort(
+    patients: Callable[[], Iterable[Patient]], design: Design, locus: str, settings: CohortStage
+) -> tuple[RepertoireCohort, TrainingData]:
     """Compare the patients and gather the training data, or raise every fault.
 
     ``patients`` is called twice and yields them in a fixed order, so only one is in memory at a time.
     """
     samples, files, junctions, genes = _survey(patients())
     Faults(fault for file in files for fault in file.get("faults", ())).raise_any()
-    _require_patients(samples, _paired(samples), job)
-    sharing = compare_samples(junctions, job, job.locus)
     usable = samples["excluded"].isna()
+    eligible = design.eligible(samples[usable])
+    _require_patients(samples, eligible, design, settings)
+    sharing = compare_samples(junctions, settings, locus)
     samples = samples.join(sharing.fractions.set_axis(samples.index[usable]))
-    compared = samples[usable & samples["patient"].isin(_paired(samples)) & (samples["label"] != OTHER)]
-    span, incomparable = common_span(compared, genes, job.locus)
-    selection = select_models(job, [_offer(sample) for sample in compared.to_dict("records")], incomparable)
+    compared = samples[usable & samples["patient"].isin(eligible) & (samples["label"] != OTHER)]
+    span, incomparable = common_span(compared, genes, locus)
+    selection = select_models(
+        settings, design, [_offer(sample) for sample in compared.to_dict("records")], incomparable
+    )
     if not set(MUTATIONS) & set(selection.columns):
         span = Span(genes=span.genes)
-    files = without_folders(files)
 
     records, parts = [], []
     for patient in patients():
         own = samples[samples["patient"] == patient.patient].to_dict("records")
-        part = _settle(patient, own, sharing, selection, span, job)
+        part = _settle(patient, own, sharing, selection, span, design, settings)
         records += own
         parts += [part] if part else []
     samples = (
         pd.DataFrame(records).drop(columns="columns").sort_values(["patient", "tissue"], ignore_index=True)
     )
-    samples["dominated"] = (samples["top_clone_fraction"] >= job.dominant_clone) & samples["excluded"].isna()
+    samples["dominated"] = (samples["top_clone_fraction"] >= settings.dominant_clone) & samples[
+        "excluded"
+    ].isna()
     parts.sort(key=lambda part: part.patients)
-    _require_patients(samples, [part.patients[0] for part in parts], job)
+    _require_patients(samples, [part.patients[0] for part in parts], design, settings)
 
-    cohort = Cohort(
-        positive=job.positive,
-        negative=job.negative,
+    cohort = RepertoireCohort(
+        positive=design.positive,
+        negative=design.negative,
         samples=samples,
         overlap=sharing.overlap,
         dropped=pd.DataFrame(
@@ -77,7 +83,7 @@ def build_cohort(patients: Callable[[], Iterable[Patient]], job: CohortJob) -> t
         span=asdict(span),
     )
     tables = zip(*(vars(part).values() for part in parts), strict=True)
-    return cohort, Training(*(pd.concat(table, ignore_index=True) for table in tables))
+    return cohort, TrainingData(*(pd.concat(table, ignore_index=True) for table in tables))
 
 
 def _survey(
@@ -98,24 +104,20 @@ def _offer(sample: Mapping[str, Any]) -> Offer:
     return Offer(sample["patient"], sample["tissue"], sample["format"], sample["count_unit"], columns)
 
 
-def _paired(samples: pd.DataFrame) -> list[str]:
-    tissues = samples[samples["excluded"].isna() & (samples["label"] != OTHER)]["patient"].value_counts()
-    return list(tissues.index[tissues == 2])
-
-
 def _settle(
     patient: Patient,
     samples: list[dict[str, Any]],
     sharing: Sharing,
-    selection: Selection,
+    selection: ModelSelection,
     span: Span,
-    job: CohortJob,
-) -> Training | None:
+    design: Design,
+    settings: CohortStage,
+) -> TrainingData | None:
     """Complete the records of a patient's samples, and return the patient's training data if any."""
     dropped = sharing.dropped.get(patient.patient, np.empty(0, np.uint64))
     slim = patient.sequences.drop(columns=["sequence_id", "sequence", "light_sequence"])
     slim = span.apply_to_patient(slim, samples)
-    marked = mark_training(slim, dropped, selection.columns, True, job.balance_tissues)
+    marked = mark_training(slim, dropped, selection.columns, True, design, settings)
     kept = {}
     for sample in samples:
         own = (marked["tissue"] == sample["tissue"]).to_numpy(bool)
@@ -124,12 +126,14 @@ def _settle(
         sample["training_clones"] = slim["training_clone"][own & marked["training"]].nunique()
         sample["training_sequences"] = rows["training"].sum()
         if pd.isna(sample["excluded"]):
-            sample["excluded"] = _unfit(sample, rows["clone"].nunique(), selection.columns, job.min_clones)
+            sample["excluded"] = _unfit(
+                sample, rows["clone"].nunique(), selection.columns, settings.min_clones
+            )
         if sample["excluded"] is None and span.for_sample(sample) is None:
             sample["excluded"] = span.mismatch(sample)
 
-    pair = [sample for sample in samples if sample["label"] != OTHER and sample["excluded"] is None]
-    reason = _why_not_trained(pair, job)
+    compared = [sample for sample in samples if sample["label"] != OTHER and sample["excluded"] is None]
+    reason = _why_not_trained(compared, design)
     for sample in samples:
         own_reason = "neither of the two tissues compared" if sample["label"] == OTHER else reason
         sample["not_trained"] = None if sample["excluded"] else own_reason
@@ -139,17 +143,18 @@ def _settle(
         return None
 
     reads, profiles = [], []
-    rng = np.random.default_rng(derive_seed(job.seed, "reads", patient.patient))
-    for sample in pair:
+    rng = np.random.default_rng(derive_seed(settings.seed, "reads", patient.patient))
+    for sample in compared:
         rows, tags = kept[sample["label"]], {"patient": patient.patient, "label": sample["label"]}
         counts = rows["duplicate_count"].to_numpy()
         drawn = rng.choice(len(rows), _READS_DRAWN, p=counts / counts.sum())
         reads.append(model_inputs(rows, selection.columns).iloc[drawn].assign(**tags))
-        profiles.append(
-            tags | profile(rows, sample["clonal_entropy"], selection.models, job.snippet_junctions)
+        described = describe_sample(
+            rows, sample["clonal_entropy"], selection.columns, selection.models, settings
         )
+        profiles.append(described | tags | {"depth": rows["equalised_count"].sum()})
     rows = marked.loc[marked["training"], ["label", "weight", *selection.columns]]
-    return Training(rows.assign(patient=patient.patient), pd.concat(reads), pd.DataFrame(profiles))
+    return TrainingData(rows.assign(patient=patient.patient), pd.concat(reads), pd.DataFrame(profiles))
 
 
 def _unfit(sample: Mapping[str, Any], clones: int, columns: Sequence[str], min_clones: int) -> str | None:
@@ -160,11 +165,10 @@ def _unfit(sample: Mapping[str, Any], clones: int, columns: Sequence[str], min_c
     return None
 
 
-def _why_not_trained(pair: Sequence[Mapping[str, Any]], job: CohortJob) -> str | None:
-    for label, tissue in ((POSITIVE, job.positive), (NEGATIVE, job.negative)):
-        if not any(sample["label"] == label for sample in pair):
-            return f"the patient has no usable {tissue} sample"
-    for sample in pair:
+def _why_not_trained(compared: Sequence[Mapping[str, Any]], design: Design) -> str | None:
+    if lacking := design.lacking([sample["label"] for sample in compared]):
+        return f"the patient has no usable {lacking[0]} sample"
+    for sample in compared:
         if sample["training_clones"] < _FEWEST_TRAINING_CLONES:
             return (
                 f"the patient has {sample['training_clones']} clones of {sample['smallest_clone']:.0f} or "
@@ -173,19 +177,15 @@ def _why_not_trained(pair: Sequence[Mapping[str, Any]], job: CohortJob) -> str |
     return None
 
 
-def _require_patients(samples: pd.DataFrame, usable: Sequence[str], job: CohortJob) -> None:
-    if len(usable) < FEWEST_PATIENTS:
-        reasons = samples.reindex(columns=["excluded", "not_trained"]).astype("string")
-        listed = samples.assign(reason=reasons["excluded"].fillna(reasons["not_trained"])).dropna(
-            subset="reason"
-        )
-        lines = [f"\n  {row.patient} {row.tissue}: {row.reason}" for row in listed.itertuples()]
-        remedy = "" if job.reads_kept else " If clones are small, add --reads_kept 0.8."
-        raise InputError(
-            f"Too few patients: {len(usable)} can be trained on, with usable {job.positive} and "
-            f"{job.negative} samples, and at least {FEWEST_PATIENTS} are needed.{remedy}"
-            + "".join(lines[:_MOST_WARNINGS])
-        )
+def _require_patients(
+    samples: pd.DataFrame, eligible: Sequence[str], design: Design, settings: CohortStage
+) -> None:
+    reasons = samples.reindex(columns=["excluded", "not_trained"]).astype("string")
+    listed = samples.assign(reason=reasons["excluded"].fillna(reasons["not_trained"])).dropna(subset="reason")
+    lines = [f"\n  {row.patient} {row.tissue}: {row.reason}" for row in listed.itertuples()]
+    remedy = "" if settings.reads_kept else "If clones are small, add --reads_kept 0.8. "
+    remedy += "These samples cannot be trained on:" + "".join(lines[:_MOST_WARNINGS])
+    design.require_enough(eligible, "the usable part of the study", remedy)
 
 
 def _warnings(samples: pd.DataFrame, sharing: Sharing) -> Iterator[str]:

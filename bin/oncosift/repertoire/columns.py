@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from oncosift.errors import examples
-from oncosift.identity import derive_seed
+from oncosift.hashing import derive_seed
+from oncosift.repertoire.design import Design
 
 GENES = ("v_gene", "j_gene")
 MUTATIONS = ("mut_fr", "mut_cdr", "mut_total")
@@ -18,7 +19,6 @@ FEATURES = (*GENES, "isotype", "junction_aa", "cdr1_aa", "cdr2_aa", *MUTATIONS)
 # Programs agree on genes and junctions, and differ in how they call these.
 _TOOL_DEPENDENT = ("isotype", "cdr1_aa", "cdr2_aa", *MUTATIONS)
 _FILLED = 0.8  # A sample has a column if this share of its rows do.
-_MOST_PAIRS = 0.75
 
 
 def filled_columns(table: pd.DataFrame) -> frozenset[str]:
@@ -38,7 +38,7 @@ class Offer:
     columns: frozenset[str]
 
 
-def withheld_columns(offers: Sequence[Offer]) -> dict[str, str]:
+def withheld_columns(offers: Sequence[Offer], design: Design) -> dict[str, str]:
     """The features, and ``"entropy"``, that no model may use on these samples, and why."""
     withheld = {}
     for name in FEATURES:
@@ -49,19 +49,12 @@ def withheld_columns(offers: Sequence[Offer]) -> dict[str, str]:
                 else f"{examples(lacking, 3)} {'lacks' if len(lacking) == 1 else 'lack'} it, "
                 "and the gap could reveal the tissue"
             )
-    if _differs_by_tissue(offers, "format"):
+    if design.follows_label((offer.patient, offer.format) for offer in offers):
         reason = "the two tissues come in different file formats, which would be learnt as a tissue effect"
         withheld = dict.fromkeys(_TOOL_DEPENDENT, reason) | withheld
-    if _differs_by_tissue(offers, "count_unit"):
+    if design.follows_label((offer.patient, offer.count_unit) for offer in offers):
         withheld["entropy"] = "the two tissues are counted in different units"
     return withheld
-
-
-def _differs_by_tissue(offers: Sequence[Offer], attribute: str) -> bool:
-    values: dict[str, set[str]] = {}
-    for offer in offers:
-        values.setdefault(offer.patient, set()).add(getattr(offer, attribute))
-    return sum(len(seen) > 1 for seen in values.values()) >= _MOST_PAIRS * max(len(values), 1)
 
 
 def model_inputs(sample: pd.DataFrame, columns: Collection[str]) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from oncosift.identity import derive_seed
+from oncosift.hashing import derive_seed
 
 _ALL_ONCE = (
     0.99  # With this share of its sequences seen once, a file lists sequences and does not count them.

@@ -1,98 +1,88 @@
-"""Fit every model without one patient, and score that patient."""
+"""Where a fold is fitted: every model without one patient, who is then scored."""
 
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from oncosift.identity import derive_seed
-from oncosift.repertoire.columns import model_inputs
+from oncosift.hashing import derive_seed
 from oncosift.repertoire.coverage import Span
-from oncosift.repertoire.fitted import Fitted
 from oncosift.repertoire.isotypes import isotype_shares
-from oncosift.repertoire.jobs import FoldJob
-from oncosift.repertoire.models.base import DRIVERS, Context, probability
+from oncosift.repertoire.models.base import DRIVERS, Context
 from oncosift.repertoire.models.registry import MODELS
-from oncosift.repertoire.results import Cohort, Fold, Patient, score_column
-from oncosift.repertoire.training import Training, mark_training, profile
+from oncosift.repertoire.records import FinalFit, Fold, Patient, RepertoireCohort, Tuned, score_column
+from oncosift.repertoire.scoring import ModelSet, score_sample
+from oncosift.repertoire.training import TrainingData, mark_training
+from oncosift.settings.repertoire import FoldStage
 
 
-def fit_fold(cohort: Cohort, training: Training, tuned: Fitted, job: FoldJob) -> Fitted:
-    """Fit on everyone but ``job.patient``, with the choices, starts and stacks of the patient's group."""
-    group = tuned.facts["group"]
-    if job.patient is not None and job.patient not in group:
-        raise ValueError(f"{job.patient} is outside the group, so the tuning has seen them")
-    data = training.without([] if job.patient is None else [job.patient])
-    fresh = tuple(patient for patient in data.patients if patient in group)
-    models = {}
-    for name, choice in tuned.choices.items():
-        context = Context(job, derive_seed(job.seed, "fold", job.patient, name), fresh)
-        start = tuned.models.get(name)
+def fit_fold(held_out: str | None, training: TrainingData, tuned: Tuned, settings: FoldStage) -> ModelSet:
+    """Fit on everyone but ``held_out``, with the choices, starts and stacks of that patient's group."""
+    if held_out is not None and held_out not in tuned.group:
+        raise ValueError(f"{held_out} is outside the group, so the tuning has seen them")
+    data = training.without([] if held_out is None else [held_out])
+    fresh = tuple(patient for patient in data.patients if patient in tuned.group)
+    starts, models = ModelSet.from_saved(tuned.models), {}
+    for name, choice in starts.choices.items():
+        context = Context(settings, derive_seed(settings.seed, "fold", held_out, name), fresh)
+        start = starts.models.get(name)
         models[name] = start if start and not fresh else MODELS[name].fit(data, choice, context, start)
-    facts = {
-        "primary": cohort.primary,
-        "positive": cohort.positive,
-        "negative": cohort.negative,
-        "columns": cohort.columns,
-        "span": cohort.span,
-        "isotypes": isotype_shares(data.rows),
-        "patients": len(data.patients),
-        "depth": int(data.samples["depth"].median()) if job.equalise_depth else None,
-        **job.model_dump(include={"clone_mismatches", "min_clones", "snippet_junctions", "seed"}),
-    }
-    return Fitted(models, tuned.stacks, tuned.choices, facts)
+    return ModelSet(models, starts.stacks, starts.choices)
 
 
-def score_fold(cohort: Cohort, fitted: Fitted, patient: Patient | None, job: FoldJob) -> Fold:
-    """Score every usable sample of the patient who was held out, if there is one."""
-    sequences, tissues = (pd.DataFrame(), []) if patient is None else _score(cohort, fitted, patient, job)
-    coefficients = [
-        (name, *term) for name, stack in fitted.stacks.items() for term in stack.coefficients.items()
-    ]
-    return Fold(
-        job.patient,
-        sequences,
-        pd.DataFrame(tissues, columns=["tissue", "label", "model", "score"]),
-        pd.DataFrame(coefficients, columns=["ensemble", "model", "coefficient"]),
-        pd.DataFrame(_drivers(fitted), columns=["model", "feature", "value", "measure"]),
-        fitted.choices,
-    )
-
-
-def _score(
-    cohort: Cohort, fitted: Fitted, patient: Patient, job: FoldJob
-) -> tuple[pd.DataFrame, list[tuple[str, int, str, float]]]:
-    samples = cohort.samples[
-        (cohort.samples["patient"] == patient.patient) & cohort.samples["excluded"].isna()
-    ]
+def hold_out(
+    patient: Patient, cohort: RepertoireCohort, training: TrainingData, tuned: Tuned, settings: FoldStage
+) -> Fold:
+    """Fit without the patient, and score each of their usable samples."""
+    fitted = fit_fold(patient.patient, training, tuned, settings)
+    samples = cohort.scored[cohort.scored["patient"] == patient.patient]
     usable = patient.sequences[patient.sequences["tissue"].isin(list(samples["tissue"]))]
     sequences = mark_training(
         Span(**cohort.span).apply_to_patient(usable.reset_index(drop=True), samples.to_dict("records")),
         cohort.dropped["key"].to_numpy()[(cohort.dropped["patient"] == patient.patient).to_numpy(bool)],
         cohort.columns,
         bool(samples["training_clones"].any()),
-        job.balance_tissues,
+        cohort.design,
+        settings,
     )
-    columns = {name: np.zeros(len(sequences)) for name, level in cohort.models.items() if level == "sequence"}
+    columns = {name: np.zeros(len(sequences)) for name in cohort.sequence_models}
     tissues = []
     for sample in samples.itertuples():
         own = (sequences["tissue"] == sample.tissue).to_numpy(bool)
-        rows = sequences[own]
-        scores = fitted.score_sequences(model_inputs(rows, cohort.columns))
-        for name, log_odds in scores.items():
-            columns[name][own] = probability(log_odds)
-        described = profile(
-            rows[~rows["shared"]], sample.clonal_entropy, cohort.models, job.snippet_junctions
-        )
-        counts = (rows["duplicate_count"] * ~rows["shared"]).to_numpy()
-        tissues += [
-            (sample.tissue, sample.label, *item)
-            for item in fitted.score_tissue(described, scores, counts).items()
-        ]
-    return sequences.assign(**{score_column(name): scores for name, scores in columns.items()}), tissues
+        whole, each = score_sample(fitted, sequences[own], sample.clonal_entropy, cohort.columns, settings)
+        tissues += [(sample.tissue, sample.label, name, whole[name]) for name in cohort.models]
+        for name, scores in each.items():
+            columns[name][own] = scores
+    return Fold(
+        patient.patient,
+        sequences.assign(**{score_column(name): scores for name, scores in columns.items()}),
+        pd.DataFrame(tissues, columns=["tissue", "label", "model", "score"]),
+        _coefficients(fitted),
+    )
 
 
-def _drivers(fitted: Fitted) -> Iterator[tuple[str, str, float, str]]:
+def fit_final(
+    cohort: RepertoireCohort, training: TrainingData, tuned: Tuned, settings: FoldStage
+) -> FinalFit:
+    """Fit on everyone, for the model that is saved."""
+    fitted = fit_fold(None, training, tuned, settings)
+    return FinalFit(
+        primary=fitted.only(cohort.primary).saved(),
+        coefficients=_coefficients(fitted),
+        drivers=pd.DataFrame(_drivers(fitted), columns=["model", "feature", "value", "measure"]),
+        choices=fitted.choices,
+        isotypes=isotype_shares(training.rows),
+        patients=len(training.patients),
+        depth=int(training.samples["depth"].median()),
+    )
+
+
+def _coefficients(fitted: ModelSet) -> pd.DataFrame:
+    rows = [(name, *term) for name, stack in fitted.stacks.items() for term in stack.coefficients.items()]
+    return pd.DataFrame(rows, columns=["ensemble", "model", "coefficient"])
+
+
+def _drivers(fitted: ModelSet) -> Iterator[tuple[str, str, float, str]]:
     for name, model in fitted.models.items():
         strongest = sorted(model.drivers().items(), key=lambda item: -abs(item[1]))[:DRIVERS]
         yield from (

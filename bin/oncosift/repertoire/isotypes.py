@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from oncosift.identity import derive_seed
+from oncosift.hashing import derive_seed
 
 _MUTATION_CUTS = (1, 3, 6, 10, 15, 20, 30)
 

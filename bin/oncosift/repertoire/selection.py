@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from oncosift.errors import Faults, InputError
 from oncosift.repertoire.columns import FEATURES, Offer, withheld_columns
+from oncosift.repertoire.design import Design
 from oncosift.repertoire.models.registry import MODELS
 from oncosift.settings.repertoire import Models
 
@@ -17,16 +18,11 @@ ENSEMBLES = {
     "ensemble_no_cnn": ("vj", "length", "shm"),
     "ensemble_entropy": ("ensemble", "entropy"),
 }
-_LEVELS = {name: model.level for name, model in MODELS.items()} | {
-    name: "tissue" if "entropy" in inputs else "sequence" for name, inputs in ENSEMBLES.items()
-}
-_ALL = sorted(_LEVELS, key=lambda name: _LEVELS[name])
-_SETS = {"all": _ALL, "default": [name for name in _ALL if name in ENSEMBLES or MODELS[name].default]}
 
 
 @dataclass(frozen=True)
-class Selection:
-    """The fields of the same names in ``Cohort``, and sentences on the columns that were left unused."""
+class ModelSelection:
+    """The cohort's fields of the same names, and sentences on the columns that were left unused."""
 
     models: dict[str, str]
     skipped: dict[str, str]
@@ -36,9 +32,19 @@ class Selection:
     notes: list[str]
 
 
+def _levels() -> dict[str, str]:
+    """Every model's level, in the order to show them. An ensemble with a sample model in it is one too."""
+    levels: dict[str, str] = {name: model.level for name, model in MODELS.items()}
+    for name, inputs in ENSEMBLES.items():
+        levels[name] = "tissue" if any(levels[model] == "tissue" for model in inputs) else "sequence"
+    return dict(sorted(levels.items(), key=lambda item: item[1]))
+
+
 def requested_models(names: Sequence[str]) -> list[str]:
     """The models named, in that order, and then the inputs of the ensembles among them."""
-    known = [*_ALL, *_SETS]
+    every = list(_levels())
+    sets = {"all": every, "default": [name for name in every if name in ENSEMBLES or MODELS[name].default]}
+    known = [*every, *sets]
     faults = Faults([] if names else ["--models: name at least one model, or `all`."])
     for name in names:
         if name.lower() not in known:
@@ -46,24 +52,27 @@ def requested_models(names: Sequence[str]) -> list[str]:
             guess = f" Did you mean {close[0]}?" if close else ""
             faults.append(f"--models {name}: there is no such model.{guess} Choose from {', '.join(known)}.")
     faults.raise_any()
-    wanted = [model for name in names for model in _SETS.get(name.lower(), [name.lower()])]
+    wanted = [model for name in names for model in sets.get(name.lower(), [name.lower()])]
     for name in wanted:
         wanted += [model for model in ENSEMBLES.get(name, ()) if model not in wanted]
     return list(dict.fromkeys(wanted))
 
 
 def select_models(
-    settings: Models, offers: Sequence[Offer], incomparable: Mapping[str, str] | None = None
-) -> Selection:
-    """Decide what can run on the usable samples of the paired patients. Raise if nothing can.
+    settings: Models, design: Design, offers: Sequence[Offer], incomparable: Mapping[str, str] | None = None
+) -> ModelSelection:
+    """Decide what can run on the usable samples of the eligible patients. Raise if nothing can.
 
     ``incomparable`` has further columns that no model may read, and why.
     """
-    wanted, withheld = requested_models(settings.models), {**(incomparable or {}), **withheld_columns(offers)}
-    skipped = {}
+    wanted, withheld = (
+        requested_models(settings.models),
+        {**(incomparable or {}), **withheld_columns(offers, design)},
+    )
+    levels, skipped = _levels(), {}
     for name, model in MODELS.items():
         lacking = [column for column in model.needs if column in withheld]
-        if name in wanted and (lacking or set(model.reads) <= set(withheld)):
+        if name in wanted and (lacking or (model.reads and set(model.reads) <= set(withheld))):
             column = (lacking or model.reads)[0]
             skipped[name] = f"needs {column}, but {withheld[column]}"
     runs = [name for name in MODELS if name in wanted and name not in skipped]
@@ -72,7 +81,7 @@ def select_models(
     ensembles = {}
     for name in (name for name in ENSEMBLES if name in wanted):
         offered = (
-            [model for model in runs if _LEVELS[model] == "sequence"]
+            [model for model in runs if levels[model] == "sequence"]
             if name == "ensemble"
             else ENSEMBLES[name]
         )
@@ -90,8 +99,8 @@ def select_models(
     for column, reason in withheld.items():
         if any(column in offer.columns for offer in offers):
             unused.setdefault(reason, []).append(column)
-    return Selection(
-        models={name: _LEVELS[name] for name in _ALL if name in runs},
+    return ModelSelection(
+        models={name: level for name, level in levels.items() if name in runs},
         skipped=skipped,
         primary=next(name for name in (settings.main_model, *wanted) if name in runs),
         ensembles=ensembles,

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from oncosift.records import Record
 from oncosift.repertoire.columns import FEATURES
-from oncosift.repertoire.results import NEGATIVE, POSITIVE, Result
+from oncosift.repertoire.design import NEGATIVE, POSITIVE, Design
 from oncosift.repertoire.sharing import junction_keys
-
-FOLDER = "training"  # Within COHORT's folder.
+from oncosift.settings.repertoire import Weights
 
 
 @dataclass(frozen=True)
-class Training(Result):
+class TrainingData(Record):
     """Each table has patient and label, and is sorted by patient."""
 
     rows: pd.DataFrame
@@ -22,7 +22,7 @@ class Training(Result):
     reads: pd.DataFrame
     """The same columns for a few reads drawn from each sample, to estimate its mean score."""
     samples: pd.DataFrame
-    """A row a sample, from ``profile``."""
+    """A row a sample, with its equalised depth and what the sample models' ``describe`` gave."""
 
     @property
     def patients(self) -> list[str]:
@@ -40,20 +40,20 @@ class Training(Result):
     def weights(self) -> np.ndarray:
         return self.rows["weight"].to_numpy()
 
-    def only(self, patients: Collection[str]) -> "Training":
-        return Training(*(table[table["patient"].isin(list(patients))] for table in vars(self).values()))
+    def only(self, patients: Collection[str]) -> "TrainingData":
+        return TrainingData(*(table[table["patient"].isin(list(patients))] for table in vars(self).values()))
 
-    def without(self, patients: Collection[str]) -> "Training":
+    def without(self, patients: Collection[str]) -> "TrainingData":
         return self.only([patient for patient in self.patients if patient not in patients])
 
-    def at_most(self, rows: int, seed: int) -> "Training":
+    def at_most(self, rows: int, seed: int) -> "TrainingData":
         """A random sample of the rows if there are more, and ``rows`` is not 0."""
         if not 0 < rows < len(self.rows):
             return self
         kept = np.random.default_rng(seed).choice(len(self.rows), rows, replace=False)
         return replace(self, rows=self.rows.iloc[np.sort(kept)])
 
-    def with_replay(self, fresh: Collection[str], rows: int, seed: int) -> "Training":
+    def with_replay(self, fresh: Collection[str], rows: int, seed: int) -> "TrainingData":
         """At most ``rows`` rows, half from the ``fresh`` patients, weighted to stand for everyone."""
         parts = []
         for whole in (self.only(fresh), self.without(fresh)):
@@ -67,12 +67,16 @@ def features(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def mark_training(
-    sequences: pd.DataFrame, dropped: np.ndarray, columns: Collection[str], trained: bool, balance: bool
+    sequences: pd.DataFrame,
+    dropped: np.ndarray,
+    columns: Collection[str],
+    trained: bool,
+    design: Design,
+    settings: Weights,
 ) -> pd.DataFrame:
     """Replace a patient's training_clone with shared, training and weight.
 
-    A row with a gap in ``columns`` is not trained on. Each clone weighs the same within its tissue. With
-    ``balance`` each tissue weighs the harmonic mean of the two clone counts, as a paired contrast would.
+    A row with a gap in ``columns`` is not trained on. Each clone weighs the same within its tissue.
     """
     shared = np.isin(junction_keys(sequences["junction"]), dropped)
     shared |= np.isin(junction_keys(sequences["junction_aa"]), dropped)
@@ -81,17 +85,6 @@ def mark_training(
     weight = np.zeros(len(sequences))
     weight[training] = 1 / np.bincount(clones[training])[clones[training]]
     totals = np.array([weight[labels == label].sum() for label in (NEGATIVE, POSITIVE)])
-    if balance and totals.all():
-        weight[training] *= (2 * totals[::-1] / totals.sum())[labels[training]]
+    if settings.balance_tissues:
+        weight[training] *= design.balancing_weights(totals)[labels[training]]
     return sequences.drop(columns="training_clone").assign(shared=shared, training=training, weight=weight)
-
-
-def profile(sample: pd.DataFrame, entropy: float, models: Collection[str], most: int) -> dict[str, object]:
-    """What tissue-level models read: entropy, depth, and for ``snippet`` the most abundant junctions."""
-    junctions = ""
-    if "snippet" in models:
-        drawn = sample[sample["equalised_count"] > 0]
-        reads = drawn.groupby("junction_aa")["equalised_count"].sum()
-        order = np.lexsort((junction_keys(reads.index.to_series()), -reads.to_numpy()))
-        junctions = " ".join(reads.index[order[: most or None]])
-    return {"entropy": entropy, "depth": sample["equalised_count"].sum(), "junctions": junctions}

@@ -6,81 +6,84 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from oncosift.identity import derive_seed
-from oncosift.repertoire.fitted import Fitted, mean_log_odds
-from oncosift.repertoire.groups import deal
-from oncosift.repertoire.jobs import TuneJob
-from oncosift.repertoire.models.base import Choice, Context, Model
+from oncosift.hashing import derive_seed
+from oncosift.repertoire.design import Design
+from oncosift.repertoire.models.base import Choice, Context, ScoringModel
 from oncosift.repertoire.models.registry import MODELS
-from oncosift.repertoire.results import Cohort
+from oncosift.repertoire.records import RepertoireCohort, Tuned
+from oncosift.repertoire.scoring import ModelSet, mean_log_odds
 from oncosift.repertoire.stacking import Stack, stack_plainly, stack_samples, stack_with_restraint
-from oncosift.repertoire.training import Training, features
-from oncosift.stats.auc import weighted_auc
+from oncosift.repertoire.training import TrainingData, features
+from oncosift.settings.repertoire import TuneStage
 
 _SURVIVORS = 1 / 3  # The share of candidates that a trial keeps.
 _TRIAL_ROWS = 1 / 4  # The share of --tuning_rows that it uses.
 
 
-def tune(cohort: Cohort, training: Training, job: TuneJob) -> Fitted:
+def tune(cohort: RepertoireCohort, training: TrainingData, group: list[str], settings: TuneStage) -> Tuned:
     """Choose hyperparameters by two-fold validation over patients, stack, and fit the warm starts."""
-    outside = training.without(job.group)
-    seed = derive_seed(job.seed, "tune", *job.group)
+    outside = training.without(group)
+    seed = derive_seed(settings.seed, "tune", *group)
     if len(outside.patients) < 2:
-        return _untuned(cohort, outside, job, seed)
+        return Tuned(group, _untuned(cohort, outside, settings, seed).saved())
     halves = [
-        outside.only(patients).at_most(job.tuning_rows, seed) for patients in deal(outside.patients, 2, seed)
+        outside.only(patients).at_most(settings.tuning_rows, seed)
+        for patients in cohort.design.tuning_halves(outside.patients, seed)
     ]
     stacked = {name for inputs in cohort.ensembles.values() for name in inputs}
     choices, starts, inner = {}, {}, {}
     for name in (name for name in cohort.models if name in MODELS):
-        kind, context = MODELS[name], Context(job, derive_seed(seed, name))
+        kind, context = MODELS[name], Context(settings, derive_seed(seed, name))
         candidates = kind.candidates(outside, context)
         choices[name] = candidates[0]
         if len(candidates) > 1 or name in stacked:
-            choices[name], inner[name] = _search(kind, candidates, halves, context)
-        if job.warm_start and kind.starts_warm(outside):
+            choices[name], inner[name] = _search(kind, candidates, halves, cohort.design, context)
+        if settings.warm_start and kind.starts_warm(outside):
             starts[name] = kind.fit(outside, choices[name], context)
-    return Fitted(starts, _stack(cohort, inner, halves, job), choices, {"group": job.group})
+    return Tuned(group, ModelSet(starts, _stack(cohort, inner, halves, settings), choices).saved())
 
 
-def _untuned(cohort: Cohort, outside: Training, job: TuneJob, seed: int) -> Fitted:
+def _untuned(cohort: RepertoireCohort, outside: TrainingData, settings: TuneStage, seed: int) -> ModelSet:
     """First candidates and equal weights, for when exclusions leave too few patients to validate on."""
     kinds = {name: MODELS[name] for name in cohort.models if name in MODELS}
-    choices = {name: kind.candidates(outside, Context(job, seed))[0] for name, kind in kinds.items()}
+    choices = {name: kind.candidates(outside, Context(settings, seed))[0] for name, kind in kinds.items()}
     stacks = {
         name: Stack(dict.fromkeys(inputs, 1 / len(inputs)), 0.0, False)
         for name, inputs in cohort.ensembles.items()
     }
-    return Fitted({}, stacks, choices, {"group": job.group})
+    return ModelSet({}, stacks, choices)
 
 
 def _search(
-    kind: type[Model], candidates: list[Choice], halves: Sequence[Training], context: Context
-) -> tuple[Choice, list[Model]]:
+    kind: type[ScoringModel],
+    candidates: list[Choice],
+    halves: Sequence[TrainingData],
+    design: Design,
+    context: Context,
+) -> tuple[Choice, list[ScoringModel]]:
     """The best candidate, and its fits that did not see the first and the second half."""
     settings = context.settings
     if settings.halving and len(candidates) > 3:
         few = [half.at_most(int(settings.tuning_rows * _TRIAL_ROWS), context.seed) for half in halves]
-        merits = [_merit([kind.fit(few[1], choice, context)], few[:1]) for choice in candidates]
+        merits = [_merit([kind.fit(few[1], choice, context)], few[:1], design) for choice in candidates]
         best_first = np.argsort(np.negative(merits), kind="stable")
         candidates = [candidates[at] for at in sorted(best_first[: int(np.ceil(len(merits) * _SURVIVORS))])]
     fits = ((choice, [kind.fit(half, choice, context) for half in halves[::-1]]) for choice in candidates)
-    return next(fits) if len(candidates) == 1 else max(fits, key=lambda fit: _merit(fit[1], halves))
+    return next(fits) if len(candidates) == 1 else max(fits, key=lambda fit: _merit(fit[1], halves, design))
 
 
-def _merit(models: Sequence[Model], unseen: Sequence[Training]) -> float:
-    """The patients' mean AUC, each weighted by how many clones stand behind it."""
-    total = 0.0
-    for model, data in zip(models, unseen, strict=True):
-        scores = model.score(data.features)
-        for rows in data.rows.groupby("patient").indices.values():
-            auc = weighted_auc(data.labels[rows], scores[rows], data.weights[rows])
-            total += np.nan_to_num(auc - 0.5) * np.sqrt(data.weights[rows].sum())
-    return total
+def _merit(models: Sequence[ScoringModel], unseen: Sequence[TrainingData], design: Design) -> float:
+    return sum(
+        design.merit(model.examples(data), model.score(model.inputs(data)))
+        for model, data in zip(models, unseen, strict=True)
+    )
 
 
 def _stack(
-    cohort: Cohort, inner: dict[str, list[Model]], halves: Sequence[Training], job: TuneJob
+    cohort: RepertoireCohort,
+    inner: dict[str, list[ScoringModel]],
+    halves: Sequence[TrainingData],
+    settings: TuneStage,
 ) -> dict[str, Stack]:
     def out_of_fold(name: str, tables: Sequence[pd.DataFrame]) -> np.ndarray:
         return np.concatenate([fit.score(table) for fit, table in zip(inner[name], tables, strict=True)])
@@ -95,20 +98,24 @@ def _stack(
         np.hstack([half.weights for half in halves]),
     )
     restrained = partial(stack_with_restraint, patients=sum(len(half.patients) for half in halves))
-    combine = stack_plainly if job.stacking == "plain" else restrained
+    combine = stack_plainly if settings.stacking == "plain" else restrained
     stacks = {
         ensemble: combine({name: scores[name] for name in names}, labels, weights)
         for ensemble, names in ensembles.items()
     }
-    if "ensemble_entropy" in cohort.ensembles:
+    labels = np.hstack([half.samples["label"] for half in halves])
+
+    def of_samples(name: str) -> np.ndarray:
+        """Each sample's out-of-fold log-odds. Of a sequence model, the mean over a few of its reads."""
+        if cohort.models[name] != "sequence":
+            return out_of_fold(name, [MODELS[name].inputs(half) for half in halves])
         reads = [features(half.reads) for half in halves]
-        ensemble = stacks["ensemble"].score(
-            {name: out_of_fold(name, reads) for name in ensembles["ensemble"]}
-        )
-        samples = pd.concat([half.samples for half in halves])
-        means = np.array([mean_log_odds(own) for own in np.split(ensemble, len(samples))])
-        entropy = out_of_fold("entropy", [half.samples for half in halves])
-        stacks["ensemble_entropy"] = stack_samples(
-            {"ensemble": means, "entropy": entropy}, samples["label"].to_numpy()
-        )
-    return stacks
+        parts = {part: out_of_fold(part, reads) for part in ensembles.get(name, [name])}
+        each = stacks[name].score(parts) if name in ensembles else parts[name]
+        return np.array([mean_log_odds(own) for own in np.split(each, len(labels))])
+
+    return stacks | {
+        ensemble: stack_samples({name: of_samples(name) for name in names}, labels)
+        for ensemble, names in cohort.ensembles.items()
+        if ensemble not in ensembles
+    }

@@ -1,11 +1,9 @@
 """A report: one HTML file that opens offline, with its figures also saved as SVG."""
 
 import base64
-import math
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
@@ -13,21 +11,8 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from matplotlib.figure import Figure
 
-from oncosift import __version__
-
-
-def format_value(value: object) -> str:
-    """A table cell: counts with separators, other numbers to three figures, and a dash for a gap."""
-    if pd.isna(value):
-        return "\N{EN DASH}"
-    if pd.api.types.is_bool(value):
-        return "yes" if value else "no"
-    if isinstance(value, Integral):
-        return f"{int(value):,}"
-    if isinstance(value, Real):
-        number = float(value)
-        return f"{number:,.0f}" if 999.5 <= abs(number) < math.inf else f"{number:.3g}"
-    return str(value)
+from oncosift.report.tables import format_value
+from oncosift.version import __version__
 
 
 @dataclass

@@ -1,8 +1,11 @@
 """One look for every figure: Okabe and Ito's colour-blind-safe palette, and text that stays text."""
 
+import math
+from contextlib import AbstractContextManager
 from typing import Any
 
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
@@ -12,22 +15,24 @@ PALETTE = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, BLACK, GREY, YELLOW)
 SEQUENTIAL, DIVERGING = "Blues", "RdBu_r"
 WIDTH = 7.2  # inches: two columns of a journal page
 
-matplotlib.use("agg")
-matplotlib.rcParams.update(
-    {
-        "axes.prop_cycle": cycler(color=PALETTE),
-        "axes.spines.right": False,
-        "axes.spines.top": False,
-        "axes.titlesize": 9,
-        "font.family": "sans-serif",
-        "font.sans-serif": ["DejaVu Sans", "Arial", "Helvetica"],
-        "font.size": 8,
-        "legend.frameon": False,
-        "svg.fonttype": "none",
-        "svg.hashsalt": "oncosift",
-        "text.parse_math": False,
-    }
-)
+_STYLE: dict[Any, Any] = {
+    "axes.prop_cycle": cycler(color=PALETTE),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": 9,
+    "font.family": "sans-serif",
+    "font.sans-serif": ["DejaVu Sans", "Arial", "Helvetica"],
+    "font.size": 8,
+    "legend.frameon": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "oncosift",
+    "text.parse_math": False,
+}
+
+
+def house_style() -> AbstractContextManager[None]:
+    """The block in which a report's figures are drawn and saved."""
+    return matplotlib.rc_context(_STYLE)
 
 
 def new_figure(
@@ -36,6 +41,18 @@ def new_figure(
     """A figure and its axes, as from ``plt.subplots``, laid out so that labels do not collide."""
     figure = Figure(figsize=(width, height), layout="constrained")
     return figure, figure.subplots(rows, columns, **subplots)
+
+
+def panels(count: int, columns: int, height: float, **subplots: Any) -> tuple[Figure, list[Axes]]:
+    """``count`` panels in even rows of at most ``columns``, each row ``height`` inches high."""
+    rows = math.ceil(count / columns)
+    used = math.ceil(count / rows)
+    width = WIDTH * min((used + 0.3) / columns, 1)
+    figure, grid = new_figure(rows, used, rows * height, width, squeeze=False, **subplots)
+    figure.set_layout_engine("constrained", h_pad=0.08, w_pad=0.06)
+    for spare in grid.flat[count:]:
+        spare.remove()
+    return figure, list(grid.flat[:count])
 
 
 def shorten(label: object, most: int = 28) -> str:

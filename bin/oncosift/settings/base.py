@@ -8,9 +8,11 @@ LARGEST_NUMBER = 1_000_000_000  # fits the 32-bit integers of every library
 
 
 class Group(BaseModel):
-    """A few parameters that belong together. A task's job inherits only the groups that it reads."""
+    """A few parameters that belong together. A task gets only the groups that it reads."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False, validate_default=True
+    )
 
 
 def param(default: Any, help: str, *, paper: Any = ..., file: bool = False, **limits: Any) -> Any:
@@ -66,6 +68,6 @@ class Seeded(Group):
     seed: int = param(1, "Seed of every random choice.", ge=0, le=2**32 - 1)
 
 
-class Design(Group):
+class SampleColumns(Group):
     subset: Selection | None = param(None, "Analyse only the rows where COLUMN=A,B.")
     batch_column: Text | None = param(None, "Column with the batch or site; in a clinical table, `batch`.")

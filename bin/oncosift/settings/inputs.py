@@ -21,15 +21,18 @@ class Annotation(Group):
     constant_genes: Text | None = param(None, "FASTA of constant genes, to call isotypes.", file=True)
 
 
-class CohortFiles(Group):
-    """One cohort of the subtype analysis."""
-
-    expression: Text | None = param(None, "Matrix of proteins or genes by samples.", file=True)
+class MatrixReading(Group):
     scale: Literal["auto", "linear", "counts", "log", "log2", "log10", "ln"] = param(
         "auto", "Scale of the matrix: log is a logarithm of unknown base, or a z-score."
     )
     feature_symbols: Text | None = param(None, "Table from feature ids to gene symbols.", file=True)
     sample_map: Text | None = param(None, "Table of run and sample, when their names differ.", file=True)
+
+
+class CohortFiles(MatrixReading):
+    """One cohort of the subtype analysis."""
+
+    expression: Text | None = param(None, "Matrix of proteins or genes by samples.", file=True)
     clinical: Text | None = param(None, "Table of sample, time, event and optionally treatment.", file=True)
     sample_column: Text | None = param(None, "Clinical column with the sample id.")
     time_column: Text | None = param(None, "Clinical column with the follow-up time.")

@@ -1,18 +1,18 @@
 """All parameters together, and their reading from what the user typed."""
 
 import difflib
-from collections.abc import Mapping
-from typing import Any, Literal
+from collections.abc import Collection, Mapping
+from typing import Any, Literal, TypeVar, overload
 
 from pydantic import ValidationError
 
 from oncosift.errors import Faults
-from oncosift.settings.assessment import Assessment
-from oncosift.settings.base import Design, Group, Output, Preset, Seeded, Text, param
-from oncosift.settings.evaluation import Evaluation
+from oncosift.settings.base import Group, Output, Preset, SampleColumns, Seeded, Text, param
 from oncosift.settings.inputs import Annotation, Sheet
-from oncosift.settings.repertoire import RepertoireMethod
-from oncosift.settings.subtype import StudySettings, SubtypeMethod
+from oncosift.settings.repertoire import Evaluation, RepertoireMethod
+from oncosift.settings.subtype import SubtypeMethod
+
+_Kind = TypeVar("_Kind", bound=Group)
 
 
 class Annotator(Group):
@@ -31,7 +31,7 @@ class Platform(Group):
     max_memory: Text | None = param(None, "Most memory that one task may ask for, such as `16.GB`.")
 
 
-class Common(Design, Seeded, Preset):
+class Common(SampleColumns, Seeded, Preset):
     """The parameters of both analyses."""
 
 
@@ -39,7 +39,7 @@ class RepertoireSettings(Evaluation, RepertoireMethod, Annotator, Annotation, Sh
     """Everything that a repertoire result depends on."""
 
 
-class SubtypeSettings(Assessment, SubtypeMethod, StudySettings, Common):
+class SubtypeSettings(SubtypeMethod, Common):
     """Everything that a subtype result depends on."""
 
 
@@ -47,21 +47,25 @@ class Settings(Platform, SubtypeSettings, RepertoireSettings, Output):
     """Every parameter."""
 
 
-def declared(key: str) -> dict[str, Any]:
+def declared(key: str, kind: type[Group] = Settings) -> dict[str, Any]:
     """The parameters that were declared with ``paper`` or ``file``, and that value."""
-    extras = {name: field.json_schema_extra for name, field in Settings.model_fields.items()}
+    extras = {name: field.json_schema_extra for name, field in kind.model_fields.items()}
     return {name: extra[key] for name, extra in extras.items() if isinstance(extra, dict) and key in extra}
 
 
-def parse_settings(given: Mapping[str, Any]) -> Settings:
+@overload
+def parse_settings(given: Mapping[str, Any]) -> Settings: ...
+@overload
+def parse_settings(given: Mapping[str, Any], kind: type[_Kind]) -> _Kind: ...
+def parse_settings(given: Mapping[str, Any], kind: type[Group] = Settings) -> Group:
     """Type what the user gave, on top of the defaults of its preset, or raise every fault."""
-    known = Settings.model_fields
-    faults = Faults(_unknown(name) for name in given if name not in known)
+    known = kind.model_fields
+    faults = Faults(_unknown(name, known) for name in given if name not in known)
     values = {name: value for name, value in given.items() if name in known and value is not None}
     if values.get("preset") == "paper":
-        values = declared("paper") | values
+        values = declared("paper", kind) | values
     try:
-        settings = Settings.model_validate(values)
+        settings = kind.model_validate(values)
     except ValidationError as error:
         for fault in error.errors():
             option = f"--{fault['loc'][0]} {fault['input']}: " if fault["loc"] else ""
@@ -70,7 +74,7 @@ def parse_settings(given: Mapping[str, Any]) -> Settings:
     return settings
 
 
-def _unknown(name: str) -> str:
-    close = difflib.get_close_matches(name.lower(), Settings.model_fields, n=1)
-    remedy = f"Did you mean --{close[0]}?" if close else "See `oncosift run --help`."
+def _unknown(name: str, known: Collection[str]) -> str:
+    close = difflib.get_close_matches(name.lower(), known, n=1)
+    remedy = f"Did you mean --{close[0]}?" if close else "See --help."
     return f"--{name} is not a parameter. {remedy}"

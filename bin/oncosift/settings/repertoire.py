@@ -1,8 +1,9 @@
-"""Parameters of the repertoire models."""
+"""Parameters of the repertoire analysis, and the group that each of its stages reads."""
 
 from typing import Literal
 
-from oncosift.settings.base import CommaList, Group, param
+from oncosift.settings.base import CommaList, Group, Seeded, param
+from oncosift.settings.inputs import Annotation
 
 
 class Families(Group):
@@ -22,7 +23,11 @@ class Clones(Families):
     min_clones: int = param(10, "Fewest clones in a sample that can be judged.", ge=1)
 
 
-class Quality(Group):
+class Weights(Group):
+    balance_tissues: bool = param(True, "Give a patient's two tissues equal weight.", paper=False)
+
+
+class Quality(Weights):
     dominant_clone: float = param(0.5, "Flag a sample with this share of its reads in one clone.", gt=0, le=1)
     suspect_overlap: float = param(
         0.01, "Flag samples of two patients that share this fraction of their junctions.", gt=0, le=1
@@ -31,7 +36,6 @@ class Quality(Group):
     shared_dominance: float = param(
         0.9, "A patient with this share of a shared junction's reads keeps it.", gt=0.5, le=1
     )
-    balance_tissues: bool = param(True, "Give a patient's two tissues equal weight.", paper=False)
 
 
 class Models(Group):
@@ -74,5 +78,36 @@ class Learning(Snippets):
     snippet_steps: int = param(2500, "Adam steps in each restart of `snippet`.", ge=1, le=1_000_000)
 
 
+class Evaluation(Group):
+    tests: Literal["calibrated", "published"] = param(
+        "calibrated",
+        "`published` tests take sequences and folds as independent, and overstate significance.",
+        paper="published",
+    )
+    permutations: int = param(100_000, "Permutations in the test against chance.", ge=100, le=1_000_000)
+    top_clones: int = param(20, "Antibody candidates to list for each patient.", ge=1)
+    logo_confidence: float = param(0.9, "Probability above which a call enters the logos.", ge=0.5, lt=1)
+
+
 class RepertoireMethod(Learning, Groups, Models, Quality, Clones):
-    """Every parameter of this module."""
+    """The parameters that decide the models and their scores."""
+
+
+class ClonesStage(Clones, Seeded):
+    """What CLONES reads."""
+
+
+class CohortStage(Models, Quality, Snippets, ClonesStage):
+    """What COHORT reads."""
+
+
+class TuneStage(Learning, Seeded):
+    """What TUNE reads."""
+
+
+class FoldStage(Weights, TuneStage):
+    """What FOLD reads."""
+
+
+class EvaluateStage(Evaluation, Annotation, Snippets, ClonesStage):
+    """What EVALUATE reads: the statistics' parameters, and those that the saved model keeps."""

@@ -1,9 +1,8 @@
-"""Parameters of subtype discovery and classification."""
+"""Parameters of subtype discovery, classification and evaluation."""
 
 from typing import Literal
 
-from oncosift.settings.assessment import Covariates
-from oncosift.settings.base import CommaList, Design, Group, Seeded, Text, param
+from oncosift.settings.base import CommaList, Group, SampleColumns, Seeded, Text, param
 from oncosift.settings.inputs import CohortFiles, ValidationFiles, ValidationSplit
 
 
@@ -95,11 +94,11 @@ class Classification(Group):
 
 class NewData(Group):
     off_scale_distance: float = param(
-        2, "New samples are off scale if their median |z| differs from training by this factor.", gt=1
+        2.0, "New samples are off scale if their median |z| differs from training by this factor.", gt=1
     )
     off_scale_spread: float = param(1.25, "They are also off scale if their IQR differs by this.", gt=1)
     off_scale_residual: float = param(
-        2, "They are also off scale if what the main components leave of |z| differs by this.", gt=1
+        2.0, "They are also off scale if what the main components leave of |z| differs by this.", gt=1
     )
     lone_distance: float = param(2.5, "As --off_scale_distance, for a sample alone.", gt=1)
     lone_spread: float = param(1.3, "As --off_scale_spread, for a sample alone.", gt=1)
@@ -109,11 +108,29 @@ class NewData(Group):
     )
 
 
-class StudySettings(Covariates, ValidationFiles, ValidationSplit, CohortFiles, Design):
+class Covariates(Group):
+    covariates: CommaList = param((), "Clinical columns to adjust for, as a comma list.")
+    classes: CommaList = param((), "Clinical columns only to cross-tabulate, such as published subtypes.")
+
+
+class Assessment(Covariates):
+    horizon: float = param(5, "Years at which survival is compared.", gt=0, le=100)
+    landmark: float = param(
+        6, "Months after which treatment is compared; 0 for a randomised trial.", paper=0, ge=0, le=120
+    )
+    min_events: int = param(15, "Fewest events on which the verdict makes a claim about survival.", ge=1)
+    fdr: float = param(0.05, "False discovery rate for differential features and pathways.", gt=0, lt=1)
+    fold_change: float = param(2, "Least fold change of a differential feature, if the scale is known.", ge=1)
+    gene_sets: Text | None = param(None, "GMT file or URL, or `reactome` to download it.", file=True)
+    min_gene_set: int = param(5, "Fewest measured genes of a gene set that is tested.", ge=1)
+    max_gene_set: int = param(500, "Most measured genes of a gene set that is tested.", ge=1)
+
+
+class StudySettings(Covariates, ValidationFiles, ValidationSplit, CohortFiles, SampleColumns):
     """What the discovery and validation sets depend on."""
 
 
-class PreparationSettings(Preparation, Confounding, ClusterRange, NewData, Design, Seeded):
+class PreparationSettings(Preparation, Confounding, ClusterRange, NewData, SampleColumns, Seeded):
     """What the splits depend on."""
 
 
@@ -125,5 +142,25 @@ class ClassificationSettings(Classification, Seeded):
     """What the classifiers depend on, given the subtypes."""
 
 
-class SubtypeMethod(ClassificationSettings, ClusteringSettings, PreparationSettings, Training, Embeddings):
-    """Every parameter of this module."""
+class PrepareStage(PreparationSettings, StudySettings):
+    """What PREPARE reads."""
+
+
+class EmbedStage(Training, Seeded):
+    """What EMBED reads."""
+
+
+class ConsensusStage(Confounding, ClusteringSettings):
+    """What CONSENSUS reads."""
+
+
+class ClassifyStage(NewData, ClassificationSettings):
+    """What CLASSIFY reads."""
+
+
+class EvaluateStage(Assessment, ValidationSplit, Seeded):
+    """What EVALUATE reads."""
+
+
+class SubtypeMethod(EvaluateStage, ClassifyStage, ConsensusStage, PrepareStage, EmbedStage, Embeddings):
+    """What all the stages read."""

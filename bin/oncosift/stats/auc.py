@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq
-from scipy.special import ndtri, stdtrit
+from scipy.special import stdtrit
+
+from oncosift.stats.constants import FOLD_VARIANCE, Z_95
 
 CHANCE = 0.5
-FOLD_VARIANCE = 2.0
 
 
 class Estimate(NamedTuple):
@@ -55,7 +56,7 @@ def sample_auc(labels: ArrayLike, scores: ArrayLike, cross_validated: bool = Fal
     if np.isnan(auc):
         return Estimate(np.nan, np.nan, np.nan)
     pairs, others = positive.sum() * (~positive).sum(), len(positive) / 2 - 1
-    critical = ndtri(0.975) ** 2 * (FOLD_VARIANCE if cross_validated else 1)
+    critical = Z_95**2 * (FOLD_VARIANCE if cross_validated else 1)
 
     def lower_limit(observed: float) -> float:
         def excess(true: float) -> float:

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 
-from oncosift.stats.auc import CHANCE, FOLD_VARIANCE, Estimate
+from oncosift.stats.auc import CHANCE, Estimate
+from oncosift.stats.constants import FOLD_VARIANCE
 
 
 def delong(labels: ArrayLike, *scores: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from oncosift.stats.auc import CHANCE, FOLD_VARIANCE
+from oncosift.stats.auc import CHANCE
+from oncosift.stats.constants import FOLD_VARIANCE
 from oncosift.stats.swaps import signed_sums
 
 _EXACT_WITH_TIES = 16

@@ -3,14 +3,12 @@
 Every function takes one value for each patient, and leaves out those whose follow-up is unknown.
 """
 
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import chdtrc, ndtri
+from scipy.special import chdtrc
 
-Z_95 = float(ndtri(0.975))
 _PAIRS_AT_ONCE = 4_000_000
 
 
@@ -88,44 +86,6 @@ def _logrank_moments(groups: ArrayLike, survival: Survival) -> tuple[np.ndarray,
     spread = events * (total - events) / np.maximum(total - 1, 1)
     covariance = np.diag(share @ spread) - (share * spread) @ share.T
     return levels, np.bincount(codes[survival.event], minlength=len(levels)), share @ events, covariance
-
-
-@dataclass(frozen=True)
-class Curve:
-    """A Kaplan-Meier curve: its value from each distinct follow-up time on, with a 95% interval."""
-
-    time: np.ndarray
-    survival: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
-    at_risk: np.ndarray
-    censored: np.ndarray
-
-    def at(self, time: float) -> tuple[float, float, float]:
-        """Survival and its interval; NaN beyond follow-up, unless every patient has had the event."""
-        if not len(self.time) or not (time <= self.time[-1] or (time > 0 and not self.censored.any())):
-            return np.nan, np.nan, np.nan
-        step = np.searchsorted(self.time, time, side="right") - 1
-        if step < 0:
-            return 1.0, np.nan, np.nan
-        return float(self.survival[step]), float(self.low[step]), float(self.high[step])
-
-    @property
-    def median(self) -> float:
-        """The first time at which survival is a half or less; NaN if it never is."""
-        reached = self.time[self.survival <= 0.5 + 1e-12]
-        return float(reached[0]) if len(reached) else np.nan
-
-
-def kaplan_meier(survival: Survival) -> Curve:
-    """The product-limit estimate, with Greenwood's interval on the log-log scale (NaN at 0 and 1)."""
-    times, leaving = np.unique(survival.time[survival.known], return_counts=True)
-    at_risk, events = survival.at_risk(times), survival.events_at(times)
-    estimate = np.cumprod(1 - events / at_risk)
-    inside = np.where((estimate > 0) & (estimate < 1), estimate, np.nan)
-    greenwood = np.cumsum(events / (at_risk * np.maximum(at_risk - events, 1)))
-    power = np.exp(Z_95 * np.sqrt(greenwood) / -np.log(inside))
-    return Curve(times, estimate, inside**power, inside ** (1 / power), at_risk, leaving - events)
 
 
 def c_index(risk: ArrayLike, survival: Survival, strata: ArrayLike | None = None) -> float:

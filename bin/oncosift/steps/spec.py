@@ -3,6 +3,7 @@
 Nextflow hashes that text, so a task reruns exactly when its own settings or its own code change.
 """
 
+import ast
 import hashlib
 import json
 import sys
@@ -12,49 +13,72 @@ from pathlib import Path
 from typing import Any
 
 import grimp
+from pydantic_core import to_jsonable_python
 
-import oncosift
 from oncosift.settings.base import Group
+from oncosift.version import __version__
 
-_ROOT = Path(oncosift.__file__).parent
+_ROOT = Path(__file__).parents[1]
 _DATA_FOLDERS = ("data", "templates")
-# Libraries that can change a number or a figure.
-_LIBRARIES = (
-    "dnaio keras lifelines logomaker matplotlib numba numpy pandas pyarrow python-calamine scikit-learn "
-    "scipy seaborn tensorflow umap-learn xgboost xgboost-cpu"
-)
+# Packages whose numbers depend on others that oncosift's own code need not import.
+_STANDS_ON = {
+    "keras": ("tensorflow", "numpy"),
+    "lifelines": ("autograd", "formulaic", "numpy", "pandas", "scipy"),
+    "logomaker": ("matplotlib", "numpy", "pandas"),
+    "numba": ("llvmlite", "numpy"),
+    "pandas": ("numpy", "pyarrow"),
+    "scipy": ("numpy",),
+    "seaborn": ("matplotlib", "numpy", "pandas", "scipy"),
+    "sklearn": ("numpy", "scipy"),
+    "umap": ("llvmlite", "numba", "numpy", "pynndescent", "scipy", "sklearn"),
+    "xgboost": ("numpy", "scipy"),
+}
+_distributions = cache(metadata.packages_distributions)
+_version = cache(metadata.version)
 
 
-def task_spec(step: str, job: type[Group], settings: Group, **values: Any) -> str:
-    """The text for a task of ``step`` (``"repertoire.fold"``): the settings that ``job`` has, and values."""
-    inherited = {name: value for name, value in settings if name in job.model_fields}
-    filled = job.model_validate(inherited | values).model_dump(mode="json")
-    return json.dumps({"job": filled, "code": code_digest(step)}, sort_keys=True)
+def task_spec(step: str, reads: type[Group], settings: Group, **arguments: Any) -> str:
+    """The text for a task of ``step`` (``"repertoire.fold"``).
 
-
-@cache
-def library_versions() -> dict[str, str]:
-    found = {name: list(metadata.distributions(name=name)) for name in _LIBRARIES.split()}
-    versions = {name: matches[0].version for name, matches in found.items() if matches}
-    return {"oncosift": oncosift.__version__, "python": sys.version.split()[0], **versions}
+    It has the parameters of the group ``reads``, and the further arguments of the step's ``run``.
+    """
+    own = settings.model_dump(mode="json", include=set(reads.model_fields))
+    spec = {"settings": own, "arguments": to_jsonable_python(arguments), "code": code_digest(step)}
+    return json.dumps(spec, sort_keys=True)
 
 
 @cache
 def code_digest(step: str) -> str:
-    """Hash the step's module, all that it imports, the data files beside those, and library versions."""
-    module = f"oncosift.steps.{step}"
-    sources = {_source(name) for name in _imports().find_upstream_modules(module) | {module}}
+    """Hash the code that the step runs, the data files beside it, and the versions of its libraries."""
+    entries = {f"oncosift.steps.{step}", "oncosift.steps.task"}
+    modules = entries.union(*map(_imports().find_upstream_modules, entries))
+    own = {name for name in modules if name.partition(".")[0] == "oncosift"}
+    sources = set(map(_source, own))
     folders = {source.parent / name for source in sources for name in _DATA_FOLDERS}
     data = {path for folder in folders for path in folder.rglob("*") if path.is_file()}
-    digest = hashlib.sha256(json.dumps(library_versions()).encode())
+    digest = hashlib.sha256(json.dumps(_versions(modules - own), sort_keys=True).encode())
     for path in sorted(sources | data):
-        digest.update(path.read_bytes())
+        digest.update(_functions(path) if path.parent == _ROOT / "settings" else path.read_bytes())
     return digest.hexdigest()[:16]
+
+
+def _functions(path: Path) -> bytes:
+    """A module without its declarations, since a task's text has the values of its parameters."""
+    nodes = ast.walk(ast.parse(path.read_bytes()))
+    return "".join(ast.unparse(node) for node in nodes if isinstance(node, ast.FunctionDef)).encode()
+
+
+def _versions(packages: set[str]) -> dict[str, str]:
+    used = packages.union(*(_STANDS_ON.get(package, ()) for package in packages))
+    libraries = {name: _version(name) for package in used for name in _distributions().get(package, ())}
+    return {"oncosift": __version__, "python": sys.version.split()[0], **libraries}
 
 
 @cache
 def _imports() -> grimp.ImportGraph:
-    return grimp.build_graph("oncosift", cache_dir=None)
+    return grimp.build_graph(
+        "oncosift", include_external_packages=True, exclude_type_checking_imports=True, cache_dir=None
+    )
 
 
 def _source(module: str) -> Path:

@@ -4,7 +4,8 @@ import json
 import sys
 from importlib import import_module
 from pathlib import Path
-from typing import get_type_hints
+
+from pydantic import validate_call
 
 from oncosift import runtime
 from oncosift.errors import InputError
@@ -22,13 +23,13 @@ def staged(parameter: str) -> Path | None:
 
 
 def main(analysis: str) -> None:
-    """Call ``run(job, *arguments)`` of the step named on the command line, with the job on standard input."""
+    """Call ``run(settings, *key, **arguments)`` of the step on the command line, as standard input says."""
     runtime.prepare()
-    step, *arguments = sys.argv[1:]
+    step, *key = sys.argv[1:]
     run = import_module(f"oncosift.steps.{analysis}.{step}").run
-    job = get_type_hints(run)["job"].model_validate(json.load(sys.stdin)["job"])
+    spec = json.load(sys.stdin)
     try:
-        run(job, *arguments)
+        validate_call(run)(spec["settings"], *key, **spec["arguments"])
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(INPUT_FAULT)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from oncosift.errors import InputError
-from oncosift.inputs.lone_samples import LoneSamples
+from oncosift.inputs.expression.lone_samples import LoneSamples
 from oncosift.subtype.model import SubtypeModel
 from oncosift.subtype.normalisation import normalise
 from oncosift.subtype.panel import Measured, Panel
@@ -52,7 +52,7 @@ def _readings(model: SubtypeModel, scale: str) -> list[tuple[str, bool]]:
     if scale == "auto" and model.scale not in _LOGS:
         return [(model.scale, False), ("log2", False)]
     if scale == "auto":
-        ratios = np.mean(model.panel.scaling.mean < 0) >= _NEGATIVE_SHARE
+        ratios = np.mean(model.caller.panel.scaling.mean < 0) >= _NEGATIVE_SHARE
         return [("linear", True)] * bool(ratios) + [(model.scale, False), ("linear", False)]
     if scale in _LOGS and "log" in (scale, model.scale) and model.scale in _LOGS:
         # Where either base is unknown, the two are most likely the same.
@@ -62,12 +62,12 @@ def _readings(model: SubtypeModel, scale: str) -> list[tuple[str, bool]]:
 
 def _call_in_batches(model: SubtypeModel, values: pd.DataFrame, batch: np.ndarray) -> Called:
     """A sample of unknown batch is called only if it would get the same call in every training batch."""
-    called = _call(model, model.panel, values, model.measured(values.to_numpy(), batch))
+    called = _call(model, model.caller.panel, values, model.measured(values.to_numpy(), batch))
     unknown = np.flatnonzero((batch < 0) & (called.withheld != SPARSE))
     if len(unknown) and model.batches:
         own = values.iloc[unknown]
         supposed = [
-            _call(model, model.panel, own, model.measured(own.to_numpy(), np.full(len(own), number)))
+            _call(model, model.caller.panel, own, model.measured(own.to_numpy(), np.full(len(own), number)))
             for number in range(-1, len(model.batches))
         ]
         labels = np.array([one.probabilities.argmax(axis=1) for one in supposed])
@@ -89,7 +89,7 @@ def call_together(
             f"markers, and this has {usable.sum()}. Give the whole cohort in one matrix."
         )
     batch = pd.factorize(batches.reindex(values.index), sort=True)[0]
-    low = kind == "intensities" and model.panel.scaling.fills_low
+    low = kind == "intensities" and model.caller.panel.scaling.fills_low
     samples = Measured(
         values.to_numpy(), batch, normalise(values, batch, usable).offsets, kind == "counts", low
     )
@@ -100,4 +100,4 @@ def _call(model: SubtypeModel, panel: Panel, values: pd.DataFrame, samples: Meas
     departures = panel.departures(samples)
     faults = [model.lacks_markers(samples.values), ~panel.accepts(departures, model.rules)]
     withheld = np.select(faults, [SPARSE, OFF_SCALE], "").astype(object)
-    return Called(values, model.probabilities(panel.standardise(samples)), departures, withheld)
+    return Called(values, model.caller.predict(panel.standardise(samples)), departures, withheld)

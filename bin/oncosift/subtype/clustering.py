@@ -1,6 +1,6 @@
 """From a split's embeddings to subtypes: consensus, labels in order of prognosis, and the choice of k."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
@@ -8,15 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from oncosift.identity import derive_seed
-from oncosift.settings.subtype import ClusteringSettings, Consensus
+from oncosift.hashing import derive_seed
+from oncosift.settings.subtype import ClusteringSettings, Consensus, ConsensusStage
 from oncosift.stats import consensus
 from oncosift.stats.components import distances
+from oncosift.stats.constants import ALPHA
 from oncosift.stats.kmeans import kmeans
 from oncosift.stats.survival import Survival, logrank
+from oncosift.subtype.confounding import confounding_table
+from oncosift.subtype.records import Clusters
 from oncosift.subtype.split import Split
 
-_SIGNIFICANT = 0.05
 _BULK = 0.9
 
 
@@ -32,6 +34,40 @@ class Subtypes:
     @property
     def chosen(self) -> np.ndarray:
         return self.labels[self.k]
+
+
+def cluster(
+    points: Mapping[str, np.ndarray],
+    splits: Sequence[Split],
+    settings: ConsensusStage,
+    embedding: str,
+    method: str,
+    saw_survival: bool,
+) -> Clusters:
+    """The subtypes of the whole set and of each fold's training samples, from ``Embedding.points``."""
+
+    def fits(split: Split) -> list[np.ndarray]:
+        return [points[name] for name in sorted(points) if name.startswith(f"{split.name}.")]
+
+    whole, *folds = splits
+    fold_tables = []
+    for split in folds:
+        found = find_subtypes(fits(split), split, settings)
+        columns = {"fold": split.fold, "k": found.k, "sample": split.samples, "label": found.chosen}
+        fold_tables.append(pd.DataFrame(columns))
+    subtypes = find_subtypes(fits(whole), whole, settings, every_k=True)
+    return Clusters(
+        embedding=embedding,
+        method=method,
+        saw_survival=saw_survival,
+        k=subtypes.k,
+        k_reason=subtypes.reason,
+        k_saw_survival=settings.k is None and settings.choose_k == "survival",
+        matrices=np.array(list(subtypes.matrices.values()), np.float16),
+        confounding=confounding_table(subtypes.chosen, whole, settings),
+        folds=pd.concat(fold_tables, ignore_index=True),
+        **_describe(subtypes, fits(whole), whole.samples),
+    )
 
 
 def find_subtypes(
@@ -85,10 +121,10 @@ def _choose_k(
         k = max(smallest, key=smallest.__getitem__)
         return k, f"Every k leaves a cluster of under {fewest} samples; k = {k} has the largest smallest one."
     if settings.choose_k == "survival":
-        prognostic = [k for k in allowed if logrank(labels[k], survival).p_value < _SIGNIFICANT]
+        prognostic = [k for k in allowed if logrank(labels[k], survival).p_value < ALPHA]
         k = max(prognostic or allowed, key=lambda k: consensus.silhouettes(1 - matrices[k], labels[k]).mean())
         among = "among those with" if prognostic else "and no k has"
-        return k, f"k = {k} has the highest silhouette {among} a log-rank p under {_SIGNIFICANT}."
+        return k, f"k = {k} has the highest silhouette {among} a log-rank p under {ALPHA}."
     pac = {k: consensus.pac(matrices[k]) for k in allowed}
     k = max(k for k in allowed if pac[k] <= min(pac.values()) + settings.pac_tolerance)
     return k, (
@@ -97,10 +133,8 @@ def _choose_k(
     )
 
 
-def describe_subtypes(
-    subtypes: Subtypes, embeddings: Sequence[np.ndarray], samples: np.ndarray
-) -> dict[str, Any]:
-    """The ``scores``, ``cdf`` and ``members`` tables of ``results.Clusters``."""
+def _describe(subtypes: Subtypes, embeddings: Sequence[np.ndarray], samples: np.ndarray) -> dict[str, Any]:
+    """The ``scores``, ``cdf`` and ``members`` tables of ``Clusters``."""
     apart = reduce(np.add, map(distances, embeddings))
     scores, cdf, members = [], [], []
     for k, matrix in subtypes.matrices.items():

@@ -8,6 +8,7 @@ from scipy.special import ndtri
 from oncosift.settings.subtype import Classification
 from oncosift.stats.cox_screen import cox_scores
 from oncosift.stats.survival import Survival
+from oncosift.subtype.panel import Panel
 from oncosift.subtype.split import Split
 
 _FEWEST_EACH_WAY = 5
@@ -63,3 +64,19 @@ def choose_markers(split: Split, labels: np.ndarray, rows: np.ndarray, settings:
     else:
         found = separating_markers(split.z[np.ix_(rows, eligible)], labels[rows], settings.marker_count)
     return Markers(eligible[found.columns], found.scores)
+
+
+class MarkerPanel(NamedTuple):
+    """Markers and their panel, and on it the z-scores of all the split's own samples."""
+
+    markers: Markers
+    panel: Panel
+    z: np.ndarray
+
+
+def marker_panel(split: Split, labels: np.ndarray, rows: np.ndarray, settings: Classification) -> MarkerPanel:
+    """Choose the markers, and fit their scaling, in ``rows``."""
+    markers = choose_markers(split, labels, rows, settings)
+    own = split.own.columns(markers.columns)
+    panel = Panel.fit(own.rows(rows))
+    return MarkerPanel(markers, panel, panel.standardise(own))

@@ -6,7 +6,7 @@ import numpy as np
 
 from oncosift.errors import InputError
 from oncosift.settings.subtype import NewData
-from oncosift.stats.gaps import medians
+from oncosift.stats.nan_quantiles import medians
 from oncosift.subtype.scaling import Scaling
 
 

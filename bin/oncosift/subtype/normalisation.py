@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from oncosift.stats.gaps import medians, quantiles
+from oncosift.stats.nan_quantiles import medians, quantiles
 from oncosift.subtype.scaling import centre_samples, reference_profile
 
 SMALLEST_BATCH = 3

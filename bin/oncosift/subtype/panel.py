@@ -5,8 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from oncosift.records import Record
 from oncosift.settings.subtype import NewData
-from oncosift.stats.gaps import medians
+from oncosift.stats.nan_quantiles import medians
 from oncosift.subtype.scaling import Scaling
 
 _ALIKE = 0.05  # between two samples' departures, which are log ratios
@@ -14,7 +15,7 @@ _WILD = 2  # times the limits
 
 
 @dataclass(frozen=True)
-class Measured:
+class Measured(Record):
     """Samples x features on the log scale, as they were read.
 
     ``offsets`` is batches x features, and ``batch`` has each sample's row in it, or -1. ``counts`` says

@@ -2,54 +2,42 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from oncosift.errors import Faults, InputError, examples
-from oncosift.inputs.batches import read_batches
+from oncosift.formatting import counted
+from oncosift.inputs.clinical.batches import read_batches
 from oncosift.inputs.cohort import match_features
-from oncosift.inputs.expression import read_expression
-from oncosift.inputs.lone_samples import read_lone_samples
-from oncosift.prose import counted
+from oncosift.inputs.expression.lone_samples import read_lone_samples
+from oncosift.inputs.expression.read import read_expression
+from oncosift.model_folder import SavedModel
+from oncosift.settings.prediction import SubtypePrediction
 from oncosift.subtype.calling import BATCH, OFF_SCALE, SPARSE, Called, call_alone, call_together
 from oncosift.subtype.model import SubtypeModel
 from oncosift.subtype.new_samples import describe_departures
-from oncosift.subtype.results import subtype_name
+from oncosift.subtype.records import subtype_name
 
 _BORDERLINE = 0.75  # of a limit of the scale
 
 
-@dataclass(frozen=True)
-class Request:
-    """The options of ``oncosift predict`` for a subtype model."""
-
-    scale: str = "auto"
-    feature_symbols: Path | None = None
-    sample_map: Path | None = None
-    standardise: bool = False
-    clinical: Path | None = None
-    batch_column: str | None = None
-    sample_column: str | None = None
-
-
 def predict(
-    folder: Path, files: Sequence[Path], request: Request | None = None
+    saved: SavedModel, files: Sequence[Path], settings: SubtypePrediction
 ) -> tuple[pd.DataFrame, list[str]]:
     """A table of sample, subtype and probability, and messages for the user.
 
-    Unless the request is to standardise, a sample's row depends on no other sample. One that cannot be
+    Without ``--standardise``, a sample's row depends on no other sample. One that cannot be
     called has no subtype and is named in a message, and a file in which none can be called is refused.
     """
-    model, request = SubtypeModel.load(folder), request or Request()
-    _check_batch_options(model, request, folder)
+    model = SubtypeModel.from_saved(saved)
+    _check_batch_options(model, settings)
     faults, tables, messages = Faults(), [], []
     for path in files:
         with faults.collect():
-            called, notes = _call_file(model, path, request)
-            reasons = _reasons(model, called, path.name, request.standardise)
+            called, notes = _call_file(model, path, settings)
+            reasons = _reasons(model, called, path.name, settings.standardise)
             if (called.withheld != "").all() or _is_another_platform(model, called):
                 raise InputError(*reasons)
             tables.append(_table(called))
@@ -61,7 +49,7 @@ def predict(
             f"The samples {examples(calls['sample'][repeated].unique())} are in more than one file. "
             "Give each sample its own name, or call the files one at a time."
         )
-    if model.batch_column == "" and not request.standardise:
+    if model.batch_column == "" and not settings.standardise:
         messages.append(
             "The model was trained with its batches centred, but its format holds no batch offsets, so a "
             "batch effect can change these calls. Train it again to save them."
@@ -69,27 +57,31 @@ def predict(
     return calls, messages
 
 
-def _check_batch_options(model: SubtypeModel, request: Request, folder: Path) -> None:
-    if not request.clinical and (request.batch_column or request.sample_column):
+def _check_batch_options(model: SubtypeModel, settings: SubtypePrediction) -> None:
+    if not settings.clinical and (settings.batch_column or settings.sample_column):
         raise InputError("--batch_column and --sample_column name columns of --clinical. Give that table.")
-    if request.clinical and not (model.batches or request.standardise):
+    if settings.clinical and not (model.batches or settings.standardise):
         raise InputError(
-            f"--clinical gives the samples' batches, but {folder} holds no batch offsets. Leave it out, or "
+            "--clinical gives the samples' batches, but the model holds no batch offsets. Leave it out, or "
             "train the model with --batch_column."
         )
 
 
-def _call_file(model: SubtypeModel, path: Path, request: Request) -> tuple[Called, list[str]]:
+def _call_file(model: SubtypeModel, path: Path, settings: SubtypePrediction) -> tuple[Called, list[str]]:
     def batches_of(samples: pd.Index) -> pd.Series:
-        if not request.clinical:
+        if not settings.clinical:
             return pd.Series(dtype=object)
-        column = request.batch_column or model.batch_column or "batch"
-        return read_batches(request.clinical, column, request.sample_column, list(samples))
+        column = settings.batch_column or model.batch_column or "batch"
+        return read_batches(
+            Path(settings.clinical).expanduser(), column, settings.sample_column, list(samples)
+        )
 
-    helpers = request.feature_symbols, request.sample_map
-    if request.standardise:
+    symbols, sample_map = (
+        Path(name).expanduser() if name else None for name in (settings.feature_symbols, settings.sample_map)
+    )
+    if settings.standardise:
         known = {*model.symbols.index, *model.symbols}
-        expression = read_expression(path, request.scale, *helpers, known_features=known)
+        expression = read_expression(path, settings.scale, symbols, sample_map, known_features=known)
         values = match_features(model.symbols, expression).reindex(columns=model.symbols.index)
         called = call_together(model, values, expression.kind, batches_of(values.index), path.name)
         notes = [
@@ -99,9 +91,9 @@ def _call_file(model: SubtypeModel, path: Path, request: Request) -> tuple[Calle
             "training.",
         ]
     else:
-        samples = read_lone_samples(path, model.symbols, *helpers)
+        samples = read_lone_samples(path, model.symbols, symbols, sample_map)
         batches = batches_of(samples.on_scale("linear", zero_is_gap=False).index)
-        called, scales = call_alone(model, samples, request.scale, batches)
+        called, scales = call_alone(model, samples, settings.scale, batches)
         given = called.withheld == ""
         read = (f"{counted(count, 'sample')} as {scale}" for scale, count in Counter(scales[given]).items())
         notes = [f"Read {' and '.join(read)}.", *samples.notes]
@@ -111,14 +103,14 @@ def _call_file(model: SubtypeModel, path: Path, request: Request) -> tuple[Calle
                 f"No training batch is known for {examples(called.values.index[given & unknown])}. They were "
                 "called without batch offsets, since no training batch's offsets would change their calls."
             )
-    if absent := called.values.iloc[:, model.markers].isna().all().sum():
-        notes.append(f"{absent} of the {len(model.markers)} markers are absent, and imputed.")
+    if absent := called.values.iloc[:, model.caller.markers].isna().all().sum():
+        notes.append(f"{absent} of the {len(model.caller.markers)} markers are absent, and imputed.")
     return called, notes
 
 
 def _is_another_platform(model: SubtypeModel, called: Called) -> bool:
     """Whether most samples are off scale and the rest only just on it, which they then are by chance."""
-    limits = _BORDERLINE * model.panel.scaling.limits(1, model.rules)
+    limits = _BORDERLINE * model.caller.panel.scaling.limits(1, model.rules)
     clearly_on = (np.abs(called.departures[called.withheld == ""]) <= limits).all(axis=1)
     return bool(np.mean(called.withheld == OFF_SCALE) > 0.5 and not clearly_on.any())
 
@@ -138,9 +130,9 @@ def _reasons(model: SubtypeModel, called: Called, source: str, standardised: boo
     )
     causes = {}
     if (rows := called.withheld == SPARSE).any():
-        gaps = called.values.iloc[rows, model.markers].isna()
+        gaps = called.values.iloc[rows, model.caller.markers].isna()
         causes[SPARSE] = (
-            f"too many of the model's {len(model.markers)} markers are absent or unreadable on this scale. "
+            f"too many of the model's {gaps.shape[1]} markers are absent or unreadable on this scale. "
             f"The fullest sample lacks {examples(gaps.columns[gaps.iloc[np.argmin(gaps.sum(axis=1))]])}. "
             "If the file names features in another way, give --feature_symbols."
         )

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from oncosift.errors import InputError
-from oncosift.identity import derive_seed
+from oncosift.hashing import derive_seed
 from oncosift.settings.subtype import PreparationSettings
 from oncosift.stats.components import principal_components
 from oncosift.stats.kmeans import kmeans
@@ -38,7 +38,7 @@ class Discovery:
     repeated: np.ndarray
 
 
-class Fitted(NamedTuple):
+class ScaledSplit(NamedTuple):
     split: Split
     scaling: Scaling
     near_complete: bool
@@ -49,7 +49,7 @@ def detected_features(values: np.ndarray, share: float) -> np.ndarray:
     return np.count_nonzero(~np.isnan(values), axis=0) >= max(2, int(share * len(values) + 1e-9))
 
 
-def make_splits(discovery: Discovery, settings: PreparationSettings) -> Iterator[Fitted]:
+def make_splits(discovery: Discovery, settings: PreparationSettings) -> Iterator[ScaledSplit]:
     """The whole set, then each fold held out. Outcomes play no part in drawing the folds."""
     samples = discovery.values.index.to_numpy(str)
     folds = random_ranks(samples, settings.seed, "held-out folds") % settings.heldout_folds + 1
@@ -67,7 +67,7 @@ def cluster_evidence(split: Split, settings: PreparationSettings) -> float:
     return structure_p(components, ks, settings.structure_draws, derive_seed(settings.seed, "structure"))
 
 
-def _fit(name: str, discovery: Discovery, training: np.ndarray, settings: PreparationSettings) -> Fitted:
+def _fit(name: str, discovery: Discovery, training: np.ndarray, settings: PreparationSettings) -> ScaledSplit:
     values = discovery.values.to_numpy()
     seen, detected = values[training], discovery.detected[training]
     candidates = np.flatnonzero(detected_features(seen, settings.min_detected))
@@ -104,7 +104,7 @@ def _fit(name: str, discovery: Discovery, training: np.ndarray, settings: Prepar
         new_samples=samples[~training],
         new=measured.rows(~training),
     )
-    return Fitted(split, scaling, bool(near_complete))
+    return ScaledSplit(split, scaling, bool(near_complete))
 
 
 def _most_variable(

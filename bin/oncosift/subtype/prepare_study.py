@@ -1,35 +1,33 @@
-"""From a study to its splits, and the description of it that the assessment reads."""
+"""From a study to its splits, and the description of it that the evaluation reads."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from oncosift.errors import examples
-from oncosift.inputs.batches import batch_name
+from oncosift.inputs.clinical.batches import batch_name
 from oncosift.inputs.cohort import Cohort
 from oncosift.settings.subtype import NewData, PreparationSettings
 from oncosift.stats.survival import Survival
-from oncosift.subtype.model import Reading, lies_above_zero
 from oncosift.subtype.new_samples import judge_validation
 from oncosift.subtype.normalisation import SMALLEST_BATCH, normalise, varying_features
 from oncosift.subtype.panel import Measured
 from oncosift.subtype.preparation import (
     Discovery,
-    Fitted,
+    ScaledSplit,
     cluster_evidence,
     detected_features,
     make_splits,
     require_features,
 )
-from oncosift.subtype.results import Prepared
+from oncosift.subtype.records import Prepared
+from oncosift.subtype.scaling import lies_above_zero
+from oncosift.subtype.split import Split
 from oncosift.subtype.study import Study
 
 
-def prepare_study(
-    study: Study, settings: PreparationSettings, checksums: Mapping[str, str]
-) -> tuple[Prepared, list[Fitted], Reading]:
+def prepare_study(study: Study, settings: PreparationSettings) -> tuple[Prepared, list[Split]]:
     """The first split is the whole discovery set, and its new samples are the validation set."""
     training = ~study.set_aside.to_numpy()
     values = study.cohort.expression.values
@@ -81,9 +79,10 @@ def prepare_study(
         near_complete=whole.near_complete and settings.near_complete == "auto",
         inputs=study.summary(),
         notes=[*study.notes, *notes],
-        checksums=dict(checksums),
+        zero_is_gap=lies_above_zero(measured.values),
+        batches=batch_names,
     )
-    return prepared, [whole, *folds], Reading(lies_above_zero(measured.values), batch_names)
+    return prepared, [one.split for one in (whole, *folds)]
 
 
 def _informative(values: pd.DataFrame, share: float, notes: list[str]) -> pd.Index:
@@ -111,7 +110,7 @@ def _normalised(
     values, kind = cohort.expression.values.reindex(columns=features), cohort.expression.kind
     centred, offsets = normalise(values, batch, training)
     low = settings.impute == "low" or (settings.impute == "auto" and kind != "ratios")
-    return centred, Measured(values.to_numpy(float), batch, offsets, kind == "counts", low)
+    return centred, Measured(values.to_numpy(float), batch, offsets, kind == "counts", bool(low))
 
 
 def _repeated(features: pd.Index) -> np.ndarray:
@@ -167,7 +166,7 @@ def _stack(tables: list[pd.DataFrame]) -> pd.DataFrame:
     return pd.concat([table.dropna(axis=1, how="all") for table in tables]).reindex(columns=names)
 
 
-def _preparation_notes(whole: Fitted, folds: list[Fitted], discovery: Discovery) -> list[str]:
+def _preparation_notes(whole: ScaledSplit, folds: list[ScaledSplit], discovery: Discovery) -> list[str]:
     count = len(whole.split.features)
     gaps = discovery.values[whole.split.features].isna().to_numpy().mean()
     kind = "near-complete features" if whole.near_complete else "features"
@@ -182,8 +181,8 @@ def _preparation_notes(whole: Fitted, folds: list[Fitted], discovery: Discovery)
 
 
 def _with_validation(
-    whole: Fitted, values: pd.DataFrame, new: Measured, rules: NewData, notes: list[str]
-) -> Fitted:
+    whole: ScaledSplit, values: pd.DataFrame, new: Measured, rules: NewData, notes: list[str]
+) -> ScaledSplit:
     columns = values.columns.get_indexer(whole.split.features)
     rescaled, off_scale = judge_validation(values.to_numpy()[:, columns], new.low, whole.scaling, rules)
     notes.append(rescaled or "The validation set is on the discovery set's scale, and takes its scaling.")

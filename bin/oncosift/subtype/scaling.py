@@ -7,13 +7,19 @@ import numpy as np
 
 from oncosift.settings.subtype import NewData
 from oncosift.stats.components import principal_components
-from oncosift.stats.gaps import medians, quantiles
+from oncosift.stats.nan_quantiles import medians, quantiles
 
+APART_FROM_ZERO = 0.5
 _LARGEST_Z = 5
 _CONSTANT = 1e-6
 _MOST_AXES = 5
 _SAMPLES_AN_AXIS = 15
 _MARGIN = 1.25  # beyond the most unusual hundredth of the training samples
+
+
+def lies_above_zero(values: np.ndarray) -> bool:
+    """Whether logarithms stay so far above 0 that a 0 among them can only stand for a gap."""
+    return bool(np.nanmin(values) > 0 and np.nanquantile(values, 0.01) > APART_FROM_ZERO)
 
 
 def centre_samples(values: np.ndarray, reference: np.ndarray) -> np.ndarray:

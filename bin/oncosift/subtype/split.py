@@ -1,17 +1,15 @@
 """A split of the discovery set: all of it, or all but one held-out fold."""
 
-from dataclasses import dataclass, fields
-from pathlib import Path
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 
-from oncosift.identity import derive_seed
+from oncosift.hashing import derive_seed
+from oncosift.records import Record
 from oncosift.stats.survival import Survival
 from oncosift.subtype.panel import Measured
 
 WHOLE = "whole"
-_MEASURED = ("own", "new")
 
 
 def split_names(folds: int) -> list[str]:
@@ -25,7 +23,7 @@ def random_ranks(samples: np.ndarray, seed: int, purpose: str) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Split:
+class Split(Record):
     """The samples to cluster, and the new samples to call: the held-out fold, or the validation set.
 
     ``z`` is samples x features, and ``complete`` marks the near-complete features. ``detected`` counts each
@@ -57,22 +55,3 @@ class Split:
     @property
     def fold(self) -> int:
         return int(self.name.removeprefix("fold"))
-
-    def write(self, folder: Path) -> None:
-        arrays = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "name"}
-        for part in _MEASURED:
-            arrays |= {f"{part}.{name}": value for name, value in vars(arrays.pop(part)).items()}
-        np.savez(folder / f"{self.name}.npz", **arrays)
-
-    @classmethod
-    def read(cls, folder: Path, name: str) -> Self:
-        with np.load(folder / f"{name}.npz") as archive:
-            arrays = {key: value if value.ndim else value.item() for key, value in archive.items()}
-        for part in _MEASURED:
-            arrays[part] = Measured(*(arrays.pop(f"{part}.{field.name}") for field in fields(Measured)))
-        return cls(name, **arrays)
-
-
-def read_splits(folder: Path) -> list[Split]:
-    """All the splits in a folder, the whole discovery set first."""
-    return [Split.read(folder, name) for name in split_names(len(list(folder.glob("fold*.npz"))))]

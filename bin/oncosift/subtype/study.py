@@ -8,13 +8,13 @@ from typing import Any, Final
 import pandas as pd
 
 from oncosift.errors import Faults, InputError, examples
-from oncosift.inputs.clinical import read_clinical
+from oncosift.formatting import counted
+from oncosift.inputs.clinical.patients import one_sample_each, without_normals
+from oncosift.inputs.clinical.read import read_clinical
 from oncosift.inputs.cohort import Cohort, match_cohorts, read_cohort, select
-from oncosift.inputs.counts import FEW_READS, well_counted
-from oncosift.inputs.duplicates import check_pairs, near_identical, near_identical_across
-from oncosift.inputs.patients import one_sample_each, without_normals
-from oncosift.inputs.words import key
-from oncosift.prose import counted
+from oncosift.inputs.expression.counts import FEW_READS, well_counted
+from oncosift.inputs.expression.duplicates import check_pairs, near_identical, near_identical_across
+from oncosift.inputs.tables.headings import key
 from oncosift.settings.base import parse_selection
 from oncosift.settings.inputs import cohort_files
 from oncosift.settings.subtype import StudySettings
@@ -61,9 +61,7 @@ def read_study(settings: StudySettings, paths: Mapping[str, Path]) -> Study:
     """Read the files that ``paths`` has under their parameters' names, or raise all their faults."""
     faults = Faults(_missing_files(settings, paths))
     faults.raise_any()
-    selections = [parse_selection(text)[0] for text in (settings.subset, settings.validation) if text]
-    named = [*settings.covariates, *settings.classes, settings.batch_column, *selections]
-    columns = list(dict.fromkeys(filter(None, named)))
+    columns = named_columns(settings)
     notes: list[str] = []
     second = None
     with faults.collect():
@@ -89,6 +87,13 @@ def read_study(settings: StudySettings, paths: Mapping[str, Path]) -> Study:
         (name for name in cohort.clinical.columns if key(name) == "batch"), None
     )
     return Study(cohort, set_aside, second, notes, batch)
+
+
+def named_columns(settings: StudySettings) -> list[str]:
+    """The further clinical columns that the parameters name."""
+    selections = [parse_selection(text)[0] for text in (settings.subset, settings.validation) if text]
+    named = [*settings.covariates, *settings.classes, settings.batch_column, *selections]
+    return list(dict.fromkeys(filter(None, named)))
 
 
 def _missing_files(settings: StudySettings, paths: Mapping[str, Path]) -> list[str]:

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from oncosift.repertoire.results import NEGATIVE, POSITIVE, Fold, score_column
+from oncosift.repertoire.design import NEGATIVE, POSITIVE
+from oncosift.repertoire.records import Fold, score_column
 
 _RECEPTOR = [
     *("sequence_id", "v_call", "j_call", "isotype", "junction_aa", "junction", "mut_total", "mut_fr"),

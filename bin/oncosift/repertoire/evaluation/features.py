@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.stats import false_discovery_control
 
 from oncosift.repertoire.columns import MUTATIONS
+from oncosift.repertoire.design import NEGATIVE, OTHER, POSITIVE
 from oncosift.repertoire.evaluation.scores import Row, clone_weights
-from oncosift.repertoire.results import NEGATIVE, OTHER, POSITIVE
 from oncosift.stats.paired import wilcoxon_test
 
 _SHARES = ("isotype", "v_gene", "j_gene")
@@ -19,7 +19,7 @@ _COLUMNS = [
 ]
 
 
-def describe_sample(sample: pd.DataFrame, columns: Collection[str]) -> Iterator[Row]:
+def sample_features(sample: pd.DataFrame, columns: Collection[str]) -> Iterator[Row]:
     """A sample's means and shares at equal depth, from those ``columns`` that it has."""
     weights = pd.Series(clone_weights(sample), index=sample.index)
     means = {("mutations", name): sample[name] for name in MUTATIONS if name in columns}
@@ -50,10 +50,10 @@ def paired_features(described: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFr
     return pd.concat(parts, ignore_index=True)[described.columns]
 
 
-def compare_features(sample_features: pd.DataFrame) -> pd.DataFrame:
+def compare_features(described: pd.DataFrame) -> pd.DataFrame:
     """Wilcoxon's signed-rank test of each feature, with Benjamini and Hochberg's FDR over all of them."""
     rows = []
-    for names, values in sample_features.groupby(["group", "feature"]):
+    for names, values in described.groupby(["group", "feature"]):
         wide = values.pivot(index="patient", columns="label", values="value")
         change = np.round(wide[POSITIVE] - wide[NEGATIVE], 12)
         means = wide[POSITIVE].mean(), wide[NEGATIVE].mean(), change.mean()

@@ -5,15 +5,22 @@ from typing import Any
 
 import pandas as pd
 
-from oncosift.repertoire.results import Result
+from oncosift.repertoire.evaluation.confounders import is_confounded
+from oncosift.repertoire.records import RepertoireCohort
+from oncosift.results import Results
 
 SUMMARIES = ("mean", "median", "mode", "clone_mean")
 QUANTILES = {"q05": 0.05, "q25": 0.25, "q50": 0.5, "q75": 0.75, "q95": 0.95}
 
 
 @dataclass(frozen=True)
-class Findings(Result):
+class Findings(Results):
     """The users' tables, which docs/outputs-repertoire.md describes, and then the data of the figures."""
+
+    TABLES = (
+        *("samples", "fold_auc", "tissue_scores", "models", "comparisons", "confounders", "features"),
+        *("top_clones", "auc_by_length", "coefficients", "drivers", "overlap"),
+    )
 
     samples: pd.DataFrame
     fold_auc: pd.DataFrame
@@ -27,6 +34,7 @@ class Findings(Result):
     coefficients: pd.DataFrame
     drivers: pd.DataFrame
 
+    cohort: RepertoireCohort
     sample_features: pd.DataFrame
     """patient, label, group, feature, value: what ``features`` compares."""
     distributions: pd.DataFrame
@@ -41,7 +49,21 @@ class Findings(Result):
     """label, mean, sd: the share of a sample's CDR3 amino-acid sequences that another patient has too."""
     skillings_mack: dict[str, Any]
     """statistic, degrees and p_value of the test that the AUC depends on CDR3 length."""
-    scoring_model: str | None
-    """The model that ranks sequences and clones: the verdict's, or else the nearest that scores sequences."""
+    tuned_models: list[str]
+    """The models that have hyperparameters."""
     sequence_model: str | None
     """The model of the logos and of the AUC by length: the CNN if it ran, or else the scoring model."""
+
+    @property
+    def overlap(self) -> pd.DataFrame:
+        return self.cohort.overlap
+
+    @property
+    def primary(self) -> pd.Series:
+        """The verdict's row of ``models``."""
+        return self.models.set_index("model", drop=False).loc[self.cohort.primary]
+
+    @property
+    def confounded(self) -> bool:
+        """Whether nothing was tested, because the tissues differ in a depth that cannot be equalised."""
+        return is_confounded(self.confounders)

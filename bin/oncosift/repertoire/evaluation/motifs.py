@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import entropy
 
-from oncosift.repertoire.evaluation.inference import judge_sequences
-from oncosift.repertoire.results import NEGATIVE, POSITIVE, score_column
+from oncosift.repertoire.design import NEGATIVE, POSITIVE, Design
+from oncosift.repertoire.records import score_column
 from oncosift.stats.auc import weighted_auc
 
 # Each region's column, and the conserved residues to leave off its start and end.
@@ -34,12 +34,14 @@ def length_aucs(judged: pd.DataFrame, model: str | None) -> pd.DataFrame:
     return table[table.groupby("length")["auc"].transform("size") >= _FEWEST_PATIENTS]
 
 
-def judge_lengths(aucs: pd.DataFrame, permutations: int, seed: int, calibrated: bool) -> pd.DataFrame:
+def judge_lengths(
+    aucs: pd.DataFrame, design: Design, permutations: int, seed: int, calibrated: bool
+) -> pd.DataFrame:
     rows = [
         {
             "length": length,
             "patients": len(at),
-            **judge_sequences(at.to_numpy(), permutations, seed, calibrated),
+            **design.test_sequences(at.to_numpy(), permutations, seed, calibrated),
         }
         for length, at in aucs.groupby("length")["auc"]
     ]

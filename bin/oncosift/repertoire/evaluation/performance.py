@@ -1,22 +1,20 @@
 """Every model against chance, and against each other."""
 
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from oncosift.identity import derive_seed
+from oncosift.hashing import derive_seed
+from oncosift.repertoire.design import POSITIVE, Design
 from oncosift.repertoire.evaluation.findings import SUMMARIES
-from oncosift.repertoire.evaluation.inference import (
+from oncosift.repertoire.inference import (
     compare_sequences,
     compare_tissues,
-    judge_sequences,
-    judge_tissues,
-    labelled,
 )
-from oncosift.repertoire.evaluation.scores import paired
-from oncosift.repertoire.results import POSITIVE, Cohort, score_column
-from oncosift.settings.evaluation import Evaluation
+from oncosift.repertoire.records import RepertoireCohort, score_column
+from oncosift.settings.repertoire import EvaluateStage
 from oncosift.stats.auc import roc_curve, weighted_auc
 
 _MODEL_COLUMNS = [
@@ -31,40 +29,42 @@ _COMPARISON_COLUMNS = [
 
 
 def judge_models(
-    cohort: Cohort,
+    cohort: RepertoireCohort,
     fold_auc: pd.DataFrame,
     tissue_scores: pd.DataFrame,
     judged: pd.DataFrame,
-    settings: Evaluation,
-    seed: int,
+    settings: EvaluateStage,
 ) -> pd.DataFrame:
     """A row for each model, those that were skipped included. ``judged`` has all patients' judged rows."""
-    calibrated = settings.tests == "calibrated"
+    design, calibrated = cohort.design, settings.tests == "calibrated"
     rows = []
     for model, level in cohort.models.items():
-        draws = settings.permutations, derive_seed(seed, "permutations", model)
+        draws = settings.permutations, derive_seed(settings.seed, "permutations", model)
         scores = tissue_scores[tissue_scores["model"] == model]
-        pairs = paired(scores, "mean").to_numpy(float)
-        row = {"model": model, "level": level, "tissue_patients": len(pairs)}
-        row |= judge_tissues(pairs, *draws, calibrated)
+        row: dict[str, Any] = {"model": model, "level": level}
+        row |= design.test_samples(scores, "mean", *draws, calibrated)
         if level == "tissue":
-            row |= {"patients": len(pairs), "p_value": row["tissue_p"], "swap_p": row["tissue_p"]}
+            row |= {"patients": row["tissue_patients"], "p_value": row["tissue_p"], "swap_p": row["tissue_p"]}
         else:
             aucs = fold_auc.loc[fold_auc["model"] == model, "auc"].to_numpy(float)
-            row |= {"patients": len(aucs), **judge_sequences(aucs, *draws, calibrated)}
+            row |= {"patients": len(aucs), **design.test_sequences(aucs, *draws, calibrated)}
             row["p_value"] = row["swap_p"] if calibrated else _published_p(judged, model, *draws)
             for summary in SUMMARIES[1:]:
-                row[f"tissue_auc_{summary}"] = weighted_auc(*labelled(paired(scores, summary).to_numpy()))
+                row[f"tissue_auc_{summary}"] = weighted_auc(*design.labelled(scores, summary))
         rows.append(row)
     rows += [{"model": model, "skipped": reason} for model, reason in cohort.skipped.items()]
     types = {"patients": "Int64", "tissue_patients": "Int64", "skipped": "string"}
     return pd.DataFrame(rows, columns=_MODEL_COLUMNS).astype(types)
 
 
-def compare_models(fold_auc: pd.DataFrame, tissue_scores: pd.DataFrame, calibrated: bool) -> pd.DataFrame:
+def compare_models(
+    fold_auc: pd.DataFrame, tissue_scores: pd.DataFrame, design: Design, calibrated: bool
+) -> pd.DataFrame:
     """Each pair of models at each level, with Bonferroni's correction within the level."""
     aucs = {model: rows["auc"].to_numpy(float) for model, rows in fold_auc.groupby("model", sort=False)}
-    pairs = {model: paired(rows, "mean") for model, rows in tissue_scores.groupby("model", sort=False)}
+    pairs = {
+        model: design.compared(rows, "mean") for model, rows in tissue_scores.groupby("model", sort=False)
+    }
     rows = [
         {"level": "sequence", "model_a": a, "model_b": b, **compare_sequences(aucs[a], aucs[b], calibrated)}
         for a, b in combinations(aucs, 2)
@@ -79,13 +79,13 @@ def compare_models(fold_auc: pd.DataFrame, tissue_scores: pd.DataFrame, calibrat
     return table.assign(p_adjusted=np.minimum(table["p_value"].astype(float) * tests, 1))
 
 
-def tissue_curves(tissue_scores: pd.DataFrame) -> pd.DataFrame:
+def tissue_curves(tissue_scores: pd.DataFrame, design: Design) -> pd.DataFrame:
     """The ROC curve of each model, under each summary of a sample's scores that it has."""
     rows = [
         (model, summary, *point)
         for model, scores in tissue_scores.groupby("model", sort=False)
         for summary in SUMMARIES
-        for point in zip(*roc_curve(*labelled(paired(scores, summary).to_numpy())), strict=True)
+        for point in zip(*roc_curve(*design.labelled(scores, summary)), strict=True)
     ]
     return pd.DataFrame(rows, columns=["model", "summary", "false_rate", "true_rate"]).dropna()
 

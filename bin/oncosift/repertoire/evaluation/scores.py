@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import gaussian_filter1d
 
+from oncosift.repertoire.design import POSITIVE
 from oncosift.repertoire.evaluation.findings import QUANTILES
-from oncosift.repertoire.results import NEGATIVE, POSITIVE, Fold, score_column
+from oncosift.repertoire.records import Fold, score_column
+from oncosift.repertoire.scoring import weighted_mean
 from oncosift.stats.auc import weighted_auc
 
 Row = dict[str, Any]
@@ -50,35 +52,20 @@ def clone_weights(sample: pd.DataFrame) -> np.ndarray:
     return counts / np.maximum(np.bincount(clones, counts), 1)[clones]
 
 
-def sample_scores(sample: pd.DataFrame, models: Sequence[str]) -> Iterator[Row]:
-    """Each model's mean, median and mode over the sample's reads, and its mean over clones."""
-    reads, clones = sample["duplicate_count"].to_numpy(float), clone_weights(sample)
-    for model in models:
-        scores = sample[score_column(model)].to_numpy(float)
-        yield {
-            "model": model,
-            "mean": _mean(scores, reads),
-            "median": float(np.quantile(scores, 0.5, weights=reads, method="inverted_cdf")),
-            "mode": _mode(scores, reads),
-            "clone_mean": _mean(scores, clones),
-        }
+def other_summaries(sample: pd.DataFrame, model: str) -> Row:
+    """Beside a sample's score by a sequence model: the median and mode of reads, and the clones' mean."""
+    scores, reads = sample[score_column(model)].to_numpy(float), sample["duplicate_count"].to_numpy(float)
+    return {
+        "median": float(np.quantile(scores, 0.5, weights=reads, method="inverted_cdf")),
+        "mode": _mode(scores, reads),
+        "clone_mean": weighted_mean(scores, clone_weights(sample)),
+    }
 
 
 def score_quantiles(sample: pd.DataFrame, model: str) -> Row:
     scores, shares = sample[score_column(model)].to_numpy(float), list(QUANTILES.values())
     values = np.quantile(scores, shares, weights=clone_weights(sample), method="inverted_cdf")
     return dict(zip(QUANTILES, values, strict=True))
-
-
-def paired(table: pd.DataFrame, column: str) -> pd.DataFrame:
-    """A value of each sample as patients by (positive, negative), for the patients who have both."""
-    sides = [table[table["label"] == label].set_index("patient")[column] for label in (POSITIVE, NEGATIVE)]
-    return pd.concat(sides, axis=1, keys=["positive", "negative"]).dropna().sort_index()
-
-
-def _mean(scores: np.ndarray, weights: np.ndarray) -> float:
-    # Rounded, or the last bit would rank the samples of a model that gives every sequence the same score.
-    return round(float(np.average(scores, weights=weights)), 12)
 
 
 def _mode(scores: np.ndarray, weights: np.ndarray) -> float:

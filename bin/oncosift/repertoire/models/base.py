@@ -1,4 +1,4 @@
-"""What every model provides."""
+"""What every model provides. A new one subclasses ``SequenceModel`` or ``SampleModel``."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Self
@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from oncosift.model_folder import Arrays
-from oncosift.repertoire.training import Training
-from oncosift.settings.repertoire import Learning
+from oncosift.repertoire.training import TrainingData
+from oncosift.settings.repertoire import Learning, Snippets
 
 Choice = dict[str, Any]
 DRIVERS = 20  # The most that are shown for a model.
@@ -23,15 +23,17 @@ class Context:
     fresh: tuple[str, ...] = ()
 
 
-class Model:
+class ScoringModel:
     """A fitted model is only its arrays, so saving and loading are the same for all."""
 
-    level: ClassVar[Literal["sequence", "tissue"]] = "sequence"
+    level: ClassVar[Literal["sequence", "tissue"]]
+    description: ClassVar[str]
+    """What it uses, for the report's tables."""
     default: ClassVar[bool] = True
     network: ClassVar[bool] = False
     needs: ClassVar[tuple[str, ...]] = ()
     """The columns that it cannot do without."""
-    reads: ClassVar[tuple[str, ...]]
+    reads: ClassVar[tuple[str, ...]] = ()
     """The columns that it uses if they are there."""
     measure: ClassVar[str] = "log-odds"
     """The unit of ``drivers``."""
@@ -40,33 +42,78 @@ class Model:
         self.arrays = arrays
 
     @classmethod
-    def candidates(cls, data: Training, context: Context) -> list[Choice]:
+    def candidates(cls, data: TrainingData, context: Context) -> list[Choice]:
         """The hyperparameters to choose among. The earlier wins a tie."""
         return [{}]
 
     @classmethod
-    def starts_warm(cls, data: Training) -> bool:
+    def starts_warm(cls, data: TrainingData) -> bool:
         """Whether folds gain from a start that was fitted to ``data``."""
         return False
 
     @classmethod
-    def fit(cls, data: Training, choice: Choice, context: Context, start: Self | None = None) -> Self:
+    def fit(cls, data: TrainingData, choice: Choice, context: Context, start: Self | None = None) -> Self:
         raise NotImplementedError
 
     def score(self, rows: pd.DataFrame) -> np.ndarray:
-        """The log-odds of the positive tissue, for rows of features or, at tissue level, of profiles."""
+        """The log-odds of the positive tissue, for rows like those of ``inputs``."""
         raise NotImplementedError
 
     def drivers(self) -> dict[str, float]:
         """How much each feature matters, if the model can say."""
         return {}
 
-    def save(self) -> Arrays:
-        return self.arrays
+    @classmethod
+    def examples(cls, data: TrainingData) -> pd.DataFrame:
+        """The patient, label and weight of each row of ``inputs``."""
+        raise NotImplementedError
 
     @classmethod
-    def load(cls, arrays: Arrays) -> Self:
-        return cls(arrays)
+    def inputs(cls, data: TrainingData) -> pd.DataFrame:
+        """The training data as ``score`` takes them, without patient or label."""
+        raise NotImplementedError
+
+
+class SequenceModel(ScoringModel):
+    """It scores single receptors. A sample's score is the mean over its reads."""
+
+    level = "sequence"
+
+    @classmethod
+    def examples(cls, data: TrainingData) -> pd.DataFrame:
+        return data.rows[["patient", "label", "weight"]]
+
+    @classmethod
+    def inputs(cls, data: TrainingData) -> pd.DataFrame:
+        return data.features
+
+
+@dataclass(frozen=True)
+class DrawnSample:
+    """A sample at equal depth, without the junctions that other patients also have."""
+
+    sequences: pd.DataFrame
+    """The columns that models may read, which may have gaps, and clone and equalised_count."""
+    clonal_entropy: float
+
+
+class SampleModel(ScoringModel):
+    """It scores a sample as a whole, from what its ``describe`` makes of it."""
+
+    level = "tissue"
+
+    @classmethod
+    def describe(cls, sample: DrawnSample, settings: Snippets) -> dict[str, object]:
+        """Numbers or text, under names that no other model uses. They become columns of ``inputs``."""
+        raise NotImplementedError
+
+    @classmethod
+    def examples(cls, data: TrainingData) -> pd.DataFrame:
+        return data.samples[["patient", "label"]].assign(weight=1.0)
+
+    @classmethod
+    def inputs(cls, data: TrainingData) -> pd.DataFrame:
+        return data.samples.drop(columns=["patient", "label", "depth"])
 
 
 def probability(log_odds: np.ndarray) -> np.ndarray:

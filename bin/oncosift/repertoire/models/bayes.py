@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from oncosift.repertoire.columns import GENES
-from oncosift.repertoire.models.base import DRIVERS, Choice, Context, Model, level_index, levels_of
+from oncosift.repertoire.models.base import DRIVERS, Choice, Context, SequenceModel, level_index, levels_of
 from oncosift.repertoire.residues import CDRS, lengths
-from oncosift.repertoire.training import Training
+from oncosift.repertoire.training import TrainingData
 
 _PSEUDO_CLONES = 2  # Added to each level in each tissue.
 
 
-def log_likelihood_ratios(values: pd.Series, data: Training) -> tuple[np.ndarray, np.ndarray]:
+def log_likelihood_ratios(values: pd.Series, data: TrainingData) -> tuple[np.ndarray, np.ndarray]:
     """The levels of ``values`` and the log of each one's frequency in the positive tissue over the negative.
 
     A frequency is the mean of the patients', smoothed. One more ratio, 0, follows for unseen levels.
@@ -31,13 +31,13 @@ def log_likelihood_ratios(values: pd.Series, data: Training) -> tuple[np.ndarray
     return levels, np.append(logs[1] - logs[0], 0)
 
 
-class Bayes(Model):
+class Bayes(SequenceModel):
     @staticmethod
     def category(rows: pd.DataFrame) -> pd.Series:
         raise NotImplementedError
 
     @classmethod
-    def fit(cls, data: Training, choice: Choice, context: Context, start: Self | None = None) -> Self:
+    def fit(cls, data: TrainingData, choice: Choice, context: Context, start: Self | None = None) -> Self:
         values = cls.category(data.features)
         levels, ratios = log_likelihood_ratios(values, data)
         clones = np.bincount(level_index(levels, values), data.weights)
@@ -53,6 +53,7 @@ class Bayes(Model):
 
 
 class GenePair(Bayes):
+    description = "V and J genes"
     needs = reads = GENES
 
     @staticmethod
@@ -61,6 +62,7 @@ class GenePair(Bayes):
 
 
 class Lengths(Bayes):
+    description = "CDR lengths"
     needs = ("junction_aa",)
     reads = CDRS
 

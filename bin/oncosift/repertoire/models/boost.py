@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from oncosift.repertoire.columns import FEATURES, GENES, MUTATIONS
-from oncosift.repertoire.models.base import Choice, Context, Model, level_index
+from oncosift.repertoire.models.base import Choice, Context, SequenceModel, level_index
 from oncosift.repertoire.models.bayes import log_likelihood_ratios
 from oncosift.repertoire.residues import AMINO_ACIDS, CDRS, KIDERA, residues
-from oncosift.repertoire.training import Training
+from oncosift.repertoire.training import TrainingData
 
 _CATEGORIES = (*GENES, "isotype")
 _CLASSES = {"positive": "KRH", "negative": "DE", "aromatic": "FWY", "aliphatic": "AILMV", "glycine": "G"}
@@ -25,23 +25,24 @@ _ROUNDS, _WARM_ROUNDS = 120, 20
 _WARM_ROWS = 60_000  # With fewer rows than this, a fit from nothing is as quick.
 
 
-class Boosted(Model):
+class Boosted(SequenceModel):
+    description = "Trees on genes, isotype, mutations and chemistry"
     reads = FEATURES
     measure = "share of gain"
 
     @classmethod
-    def candidates(cls, data: Training, context: Context) -> list[Choice]:
+    def candidates(cls, data: TrainingData, context: Context) -> list[Choice]:
         return [{"depth": depth} for depth in (4, 6)]
 
     @classmethod
-    def starts_warm(cls, data: Training) -> bool:
+    def starts_warm(cls, data: TrainingData) -> bool:
         return len(data.rows) > _WARM_ROWS
 
     @classmethod
-    def fit(cls, data: Training, choice: Choice, context: Context, start: Self | None = None) -> Self:
+    def fit(cls, data: TrainingData, choice: Choice, context: Context, start: Self | None = None) -> Self:
         import xgboost
 
-        from oncosift.repertoire.models.trees import pack, sum_of_trees
+        from oncosift.stats.trees import pack, sum_of_trees
 
         model = cls(dict(start.arrays) if start else {})
         if start:
@@ -82,7 +83,7 @@ class Boosted(Model):
         return model
 
     def score(self, rows: pd.DataFrame) -> np.ndarray:
-        from oncosift.repertoire.models.trees import sum_of_trees
+        from oncosift.stats.trees import sum_of_trees
 
         return sum_of_trees(self.arrays, self._describe(rows)[1])
 

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from oncosift.repertoire.models import convnet
-from oncosift.repertoire.models.base import Choice, Context, Model
+from oncosift.repertoire.models.base import Choice, Context, SequenceModel
 from oncosift.repertoire.residues import CDRS, fixed_length, score_in_blocks
-from oncosift.repertoire.training import Training
+from oncosift.repertoire.training import TrainingData
 
 _HIGHEST_RATE = 1e-3
 _SMALLEST_BATCH = 100
@@ -17,14 +17,15 @@ _WARM_ROWS = 40_000
 _WARM_RATE = 0.5  # Of the rate that was tuned for a start from nothing.
 
 
-class Cnn(Model):
+class Cnn(SequenceModel):
+    description = "Neural network on the CDRs"
     network = True
     needs = ("junction_aa",)
     reads = CDRS
     at_ends: ClassVar[bool] = False
 
     @classmethod
-    def candidates(cls, data: Training, context: Context) -> list[Choice]:
+    def candidates(cls, data: TrainingData, context: Context) -> list[Choice]:
         """Draws from the paper's ranges. ``kept`` is what it calls the dropout rate."""
         rng, count = np.random.default_rng(context.seed), context.settings.cnn_candidates
         # One rate from each of equal stretches of the log scale, so that a short search misses none.
@@ -45,11 +46,11 @@ class Cnn(Model):
         ]
 
     @classmethod
-    def starts_warm(cls, data: Training) -> bool:
+    def starts_warm(cls, data: TrainingData) -> bool:
         return True
 
     @classmethod
-    def fit(cls, data: Training, choice: Choice, context: Context, start: Self | None = None) -> Self:
+    def fit(cls, data: TrainingData, choice: Choice, context: Context, start: Self | None = None) -> Self:
         settings, rng = context.settings, np.random.default_rng(context.seed)
         if start:
             data = data.with_replay(context.fresh, _WARM_ROWS, context.seed)
@@ -75,5 +76,6 @@ class Cnn(Model):
 
 
 class CnnEnds(Cnn):
+    description = "Neural network on CDRs cut at their ends"
     default = False
     at_ends = True

@@ -14,7 +14,7 @@ import numpy as np
 
 from oncosift import runtime
 from oncosift.model_folder import Arrays
-from oncosift.network import load_keras
+from oncosift.network import load_keras, restart
 from oncosift.repertoire.models.base import Choice
 from oncosift.repertoire.residues import KIDERA
 
@@ -61,9 +61,7 @@ def train(
     shapes = tuple(start[name].shape for name in names)
     precision = "bfloat16" if bfloat16 and _has_bfloat16() else "float32"
     network = _trainer(shapes, int(start["pool_width"]), precision)
-    network.set_weights([start[name] for name in names])
-    for variable in network.optimizer.variables:
-        variable.assign(np.zeros(variable.shape, variable.dtype))
+    restart(network, [start[name] for name in names])
     residues, labels, weights = examples
     labels, weights = labels.astype(np.float32)[:, None], weights.astype(np.float32)
     mask_shape = batches.shape[1], sum(len(shape) == 2 for shape in shapes) - 1, shapes[-2][0]

@@ -5,17 +5,22 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from oncosift.repertoire.models.base import Choice, Context, Model
+from oncosift.repertoire.models.base import Choice, Context, DrawnSample, SampleModel
 from oncosift.repertoire.models.linear import apply_linear, fit_standardised
-from oncosift.repertoire.training import Training
+from oncosift.repertoire.training import TrainingData
+from oncosift.settings.repertoire import Snippets
 
 
-class Entropy(Model):
-    level = "tissue"
+class Entropy(SampleModel):
+    description = "Clonal diversity"
     needs = reads = ("entropy",)
 
     @classmethod
-    def fit(cls, data: Training, choice: Choice, context: Context, start: Self | None = None) -> Self:
+    def describe(cls, sample: DrawnSample, settings: Snippets) -> dict[str, object]:
+        return {"entropy": sample.clonal_entropy}
+
+    @classmethod
+    def fit(cls, data: TrainingData, choice: Choice, context: Context, start: Self | None = None) -> Self:
         entropy, labels = data.samples[["entropy"]].to_numpy(float), data.samples["label"].to_numpy()
         return cls({"coefficients": fit_standardised(entropy, labels, np.ones(len(labels)))})
 

@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 
 from oncosift.repertoire.columns import GENES
-from oncosift.repertoire.models.base import Choice, Context, Model, level_index, levels_of
+from oncosift.repertoire.models.base import Choice, Context, SequenceModel, level_index, levels_of
 from oncosift.repertoire.models.linear import apply_linear, fit_linear
 from oncosift.repertoire.residues import AMINO_ACIDS, BLANK, CDRS, windows
-from oncosift.repertoire.training import Training
+from oncosift.repertoire.training import TrainingData
 
 _SIZES = (1, 2, 3)
 _WINDOW_SHAPE = (BLANK + 1,) * len(_SIZES)
@@ -24,20 +24,21 @@ _COLD_STEPS, _WARM_STEPS = 80, 25
 _WARM_ABOVE = 50_000  # Rows. With fewer, a fit from nothing is as quick.
 
 
-class Kmers(Model):
+class Kmers(SequenceModel):
+    description = "Genes and short CDR motifs"
     needs = ("junction_aa",)
     reads = (*GENES, *CDRS)
 
     @classmethod
-    def candidates(cls, data: Training, context: Context) -> list[Choice]:
+    def candidates(cls, data: TrainingData, context: Context) -> list[Choice]:
         return [{"penalty": penalty} for penalty in (3000.0, 300.0, 30.0)]
 
     @classmethod
-    def starts_warm(cls, data: Training) -> bool:
+    def starts_warm(cls, data: TrainingData) -> bool:
         return len(data.rows) > _WARM_ABOVE
 
     @classmethod
-    def fit(cls, data: Training, choice: Choice, context: Context, start: Self | None = None) -> Self:
+    def fit(cls, data: TrainingData, choice: Choice, context: Context, start: Self | None = None) -> Self:
         rows = data.features
         model = cls({name: levels_of(rows[name]) for name in GENES if name in rows})
         model.arrays["regions"] = np.array([name for name in CDRS if name in rows])

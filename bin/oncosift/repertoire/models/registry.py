@@ -1,6 +1,6 @@
 """Every base model by name. Each module imports its heavy libraries only when it fits or scores."""
 
-from oncosift.repertoire.models.base import Model
+from oncosift.repertoire.models.base import ScoringModel
 from oncosift.repertoire.models.bayes import GenePair, Lengths
 from oncosift.repertoire.models.boost import Boosted
 from oncosift.repertoire.models.cnn import Cnn, CnnEnds
@@ -11,7 +11,7 @@ from oncosift.repertoire.models.shm import Mutations
 from oncosift.repertoire.models.snippet import Snippet
 from oncosift.repertoire.models.svm import KernelSvm
 
-MODELS: dict[str, type[Model]] = {
+MODELS: dict[str, type[ScoringModel]] = {
     "vj": GenePair,
     "length": Lengths,
     "shm": Mutations,

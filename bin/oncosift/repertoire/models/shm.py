@@ -7,20 +7,21 @@ import pandas as pd
 
 from oncosift.model_folder import Arrays
 from oncosift.repertoire.columns import MUTATIONS
-from oncosift.repertoire.models.base import Choice, Context, Model
+from oncosift.repertoire.models.base import Choice, Context, SequenceModel
 from oncosift.repertoire.models.linear import apply_linear, fit_standardised, squared_hinge
-from oncosift.repertoire.training import Training
+from oncosift.repertoire.training import TrainingData
 
 _BINS = 10
 _TIE_BREAK = 1e-3  # Of the margin, added so that flat stretches of the calibration keep the SVM's order.
 
 
-class Mutations(Model):
+class Mutations(SequenceModel):
+    description = "Mutation counts"
     needs = ("mut_total",)
     reads = MUTATIONS
 
     @classmethod
-    def fit(cls, data: Training, choice: Choice, context: Context, start: Self | None = None) -> Self:
+    def fit(cls, data: TrainingData, choice: Choice, context: Context, start: Self | None = None) -> Self:
         names = ["mut_fr", "mut_cdr"] if {"mut_fr", "mut_cdr"} <= set(data.rows) else ["mut_total"]
         # Few combinations of counts exist, so each is fitted once with the weight of all its rows.
         cells = data.rows.groupby([*names, "label"], as_index=False)["weight"].sum()

@@ -8,20 +8,29 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from oncosift.repertoire.models.base import Choice, Context, Model
+from oncosift.repertoire.models.base import Choice, Context, DrawnSample, SampleModel
 from oncosift.repertoire.residues import AMINO_ACIDS, ATCHLEY, BLANK, windows
-from oncosift.repertoire.training import Training
+from oncosift.repertoire.sharing import junction_keys
+from oncosift.repertoire.training import TrainingData
+from oncosift.settings.repertoire import Snippets
 
 WIDTH = 6
 
 
-class Snippet(Model):
-    level = "tissue"
+class Snippet(SampleModel):
+    description = "The sample's highest-scoring CDR3 6-mer"
     default = False
     needs = reads = ("junction_aa",)
 
     @classmethod
-    def fit(cls, data: Training, choice: Choice, context: Context, start: Self | None = None) -> Self:
+    def describe(cls, sample: DrawnSample, settings: Snippets) -> dict[str, object]:
+        """The most abundant junctions, divided by spaces."""
+        reads = sample.sequences.groupby("junction_aa")["equalised_count"].sum()
+        order = np.lexsort((junction_keys(reads.index.to_series()), -reads.to_numpy()))
+        return {"junctions": " ".join(reads.index[order[: settings.snippet_junctions or None]])}
+
+    @classmethod
+    def fit(cls, data: TrainingData, choice: Choice, context: Context, start: Self | None = None) -> Self:
         from oncosift.repertoire.models.snippet_search import descend
 
         samples = [snippets(junctions) for junctions in data.samples["junctions"]]

@@ -10,27 +10,28 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from oncosift.repertoire.models.base import Choice, Context, Model
+from oncosift.repertoire.models.base import Choice, Context, SequenceModel
 from oncosift.repertoire.models.linear import apply_linear, fit_linear, fit_standardised, squared_hinge
 from oncosift.repertoire.residues import CDRS, fixed_length, kidera_vectors, score_in_blocks
-from oncosift.repertoire.training import Training
+from oncosift.repertoire.training import TrainingData
 
 _WAVES = 512  # Each gives a sine and a cosine.
 
 
-class KernelSvm(Model):
+class KernelSvm(SequenceModel):
+    description = "Support vector machine on the CDRs"
     default = False
     needs = ("junction_aa",)
     reads = CDRS
 
     @classmethod
-    def candidates(cls, data: Training, context: Context) -> list[Choice]:
+    def candidates(cls, data: TrainingData, context: Context) -> list[Choice]:
         method = {"random_fourier_features": 2 * _WAVES, "most_rows": context.settings.comparator_rows}
         grid = product((1, 10, 100, 1000), (1e-2, 1e-3, 1e-4, 1e-5))
         return [{"C": cost, "gamma": gamma, **method} for cost, gamma in grid]
 
     @classmethod
-    def fit(cls, data: Training, choice: Choice, context: Context, start: Self | None = None) -> Self:
+    def fit(cls, data: TrainingData, choice: Choice, context: Context, start: Self | None = None) -> Self:
         data = data.at_most(choice["most_rows"], context.seed)
         vectors = kidera_vectors(fixed_length(data.features))
         waves = np.random.default_rng(context.seed).standard_normal((vectors.shape[1], _WAVES), np.float32)

@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from oncosift.repertoire.cohort import build_cohort
-from oncosift.repertoire.jobs import CohortJob
-from oncosift.repertoire.results import Patient
-from oncosift.repertoire.training import FOLDER
+from oncosift.repertoire.design import Design
+from oncosift.repertoire.records import Patient
+from oncosift.settings.repertoire import CohortStage
 
 
-def run(job: CohortJob) -> None:
-    folders = sorted(Path("patients").iterdir())
-    cohort, training = build_cohort(lambda: map(Patient.read, folders), job)
+def run(settings: CohortStage, design: Design, locus: str, patients: list[str]) -> None:
+    """``patients`` are the keys of their folders, sorted by patient."""
+    folders = [Path("patients", key) for key in patients]
+    cohort, training = build_cohort(lambda: map(Patient.read, folders), design, locus, settings)
     cohort.write(Path("cohort"))
-    training.write(Path("cohort", FOLDER))
+    training.write(Path("cohort/training"))

@@ -2,17 +2,16 @@
 
 from pathlib import Path
 
-from oncosift.repertoire.fitted import Fitted
-from oncosift.repertoire.folds import fit_fold, score_fold
-from oncosift.repertoire.jobs import FoldJob
-from oncosift.repertoire.results import FITTED, Cohort, Patient
-from oncosift.repertoire.training import FOLDER, Training
+from oncosift.repertoire.folds import fit_final, hold_out
+from oncosift.repertoire.records import Patient, RepertoireCohort, Tuned
+from oncosift.repertoire.training import TrainingData
+from oncosift.settings.repertoire import FoldStage
 
 
-def run(job: FoldJob, key: str) -> None:
-    cohort = Cohort.read(Path("cohort"))
-    fitted = fit_fold(cohort, Training.read(Path("cohort", FOLDER)), Fitted.load(Path("tuned")), job)
-    patient = None if job.patient is None else Patient.read(Path("patient"))
-    score_fold(cohort, fitted, patient, job).write(Path(key))
-    if patient is None:
-        fitted.save(Path(key, FITTED))
+def run(settings: FoldStage, key: str, final: bool = False) -> None:
+    cohort, training = RepertoireCohort.read(Path("cohort")), TrainingData.read(Path("cohort/training"))
+    tuned = Tuned.read(Path("tuned"))
+    if final:
+        fit_final(cohort, training, tuned, settings).write(Path(key))
+    else:
+        hold_out(Patient.read(Path("patient")), cohort, training, tuned, settings).write(Path(key))

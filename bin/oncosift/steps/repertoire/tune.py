@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from oncosift.repertoire.jobs import TuneJob
-from oncosift.repertoire.results import Cohort
-from oncosift.repertoire.training import FOLDER, Training
+from oncosift.repertoire.records import RepertoireCohort
+from oncosift.repertoire.training import TrainingData
 from oncosift.repertoire.tuning import tune
+from oncosift.settings.repertoire import TuneStage
 
 
-def run(job: TuneJob, key: str) -> None:
-    tune(Cohort.read(Path("cohort")), Training.read(Path("cohort", FOLDER)), job).save(Path("tuned"))
+def run(settings: TuneStage, key: str, group: list[str]) -> None:
+    cohort, training = RepertoireCohort.read(Path("cohort")), TrainingData.read(Path("cohort/training"))
+    tune(cohort, training, group, settings).write(Path("tuned"))

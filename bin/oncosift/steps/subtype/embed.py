@@ -1,22 +1,15 @@
-"""EMBED: ``splits/`` to ``<key>.npz``, which has an array ``<split>.<member>`` for each fit."""
-
-from pathlib import Path
+"""EMBED: ``splits/`` to ``<key>.npz``, which has an array for each fit."""
 
 import numpy as np
 
-from oncosift.identity import derive_seed
-from oncosift.steps.subtype.jobs import EmbedJob
+from oncosift.settings.subtype import EmbedStage
+from oncosift.steps.subtype.files import read_split
 from oncosift.subtype.embeddings.registry import parse_embedding
-from oncosift.subtype.split import Split
 
 
-def run(job: EmbedJob, key: str) -> None:
-    embedding = parse_embedding(job.embedding)
+def run(settings: EmbedStage, key: str, embedding: str, members: dict[str, list[int]]) -> None:
+    """``members`` has, for each split in this task, the numbers of the fits to make."""
     points: dict[str, np.ndarray] = {}
-    for name, members in job.members.items():
-        seeds = [derive_seed(job.seed, embedding.name, name, member) for member in members]
-        fits = embedding.embed(Split.read(Path("splits"), name), seeds, job)
-        points |= {
-            f"{name}.{member}": fit.astype(np.float32) for member, fit in zip(members, fits, strict=True)
-        }
+    for name, numbers in members.items():
+        points |= parse_embedding(embedding).points(read_split(name), numbers, settings)
     np.savez(f"{key}.npz", allow_pickle=False, **points)

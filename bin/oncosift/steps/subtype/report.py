@@ -1,15 +1,11 @@
-"""REPORT: the results folder ``subtype``, with the report beside the assessment's files."""
+"""REPORT: ``findings/`` to the results folder ``subtype``."""
 
-import shutil
 from pathlib import Path
 
-from oncosift.report.subtype.write import write_report
-from oncosift.steps.manifest import ReportJob, write_manifest
-from oncosift.subtype.assessment.record import Assessed
+from oncosift.settings.parameters import SubtypeSettings
+from oncosift.subtype.evaluation.findings import Findings
+from oncosift.subtype.report.write import write_results
 
 
-def run(job: ReportJob) -> None:
-    assessed, folder = Assessed.read(Path("assessment")), Path("subtype")
-    shutil.copytree(Path("assessment", "results"), folder)
-    write_report(assessed, job.parameters, folder)
-    write_manifest(folder, job, assessed.context["checksums"], assessed.summary["verdict"])
+def run(settings: SubtypeSettings) -> None:
+    write_results(Findings.read(Path("findings")), settings, Path("subtype"))

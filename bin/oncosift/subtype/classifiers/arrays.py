@@ -1,4 +1,4 @@
-"""Each classifier's probabilities from its arrays, with NumPy alone. Columns follow ``classes``."""
+"""Each classifier's probabilities from its arrays, without scikit-learn. Columns follow ``classes``."""
 
 import numpy as np
 
@@ -12,13 +12,10 @@ def logistic(arrays: Arrays, z: np.ndarray) -> np.ndarray:
 
 
 def forest(arrays: Arrays, z: np.ndarray) -> np.ndarray:
-    """The trees' nodes are in one list, in which a leaf is its own child."""
-    rows = np.arange(len(z))[:, None]
-    nodes = np.tile(arrays["roots"], (len(z), 1))
-    for _ in range(arrays["depth"]):
-        goes_left = z[rows, arrays["feature"][nodes]] <= arrays["threshold"][nodes]
-        nodes = np.where(goes_left, arrays["left"][nodes], arrays["right"][nodes])
-    return arrays["shares"][nodes].mean(axis=1)
+    """``shares`` has each node's share of each class."""
+    from oncosift.stats.trees import sum_of_leaves
+
+    return sum_of_leaves(arrays, z, arrays["shares"]) / len(arrays["sizes"])
 
 
 def svm_margins(arrays: Arrays, z: np.ndarray) -> np.ndarray:

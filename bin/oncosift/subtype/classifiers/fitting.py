@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 from oncosift.model_folder import Arrays
+from oncosift.stats.trees import pack_forest
 from oncosift.subtype.classifiers.arrays import svm_margins
 
 _CALIBRATION_FOLDS = 3
@@ -34,26 +35,8 @@ def fit_logistic(z: np.ndarray, labels: np.ndarray, seed: int, C: float) -> Arra
 
 def fit_forest(z: np.ndarray, labels: np.ndarray, seed: int, trees: int, depth: int | None) -> Arrays:
     model = RandomForestClassifier(trees, max_depth=depth, random_state=seed).fit(z, labels)
-    fitted = [estimator.tree_ for estimator in model.estimators_]
-    sizes = [tree.node_count for tree in fitted]
-    roots = np.cumsum([0, *sizes[:-1]])
-
-    def joined(field: str) -> np.ndarray:
-        return np.concatenate([getattr(tree, field) for tree in fitted])
-
-    def children(field: str) -> np.ndarray:
-        return np.where(joined(field) < 0, np.arange(sum(sizes)), joined(field) + np.repeat(roots, sizes))
-
-    return {
-        "classes": model.classes_,
-        "roots": roots,
-        "depth": np.array(max(tree.max_depth for tree in fitted)),
-        "feature": joined("feature").clip(0),
-        "threshold": joined("threshold"),
-        "left": children("children_left"),
-        "right": children("children_right"),
-        "shares": joined("value")[:, 0],
-    }
+    shares = np.concatenate([estimator.tree_.value[:, 0] for estimator in model.estimators_])
+    return pack_forest(model) | {"classes": model.classes_, "shares": shares}
 
 
 def fit_svm(z: np.ndarray, labels: np.ndarray, seed: int, C: float, gamma: float) -> Arrays:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from oncosift.network import load_keras
+from oncosift.network import load_keras, restart
 from oncosift.settings.subtype import Training
 from oncosift.stats.components import principal_components
 from oncosift.subtype.embeddings.base import Embedding
@@ -90,7 +90,5 @@ def _restart(model: Any, rng: np.random.Generator, output_bias: np.ndarray) -> N
         shape = tuple(layer.kernel.shape)
         kernel = (2 * rng.random(shape, np.float32) - 1) * (6 / sum(shape)) ** 0.5
         weights += [kernel, np.zeros(shape[1], np.float32)]
-    model.set_weights([*weights[:-1], output_bias])
-    for variable in model.optimizer.variables:
-        variable.assign(load_keras().ops.zeros_like(variable))
+    restart(model, [*weights[:-1], output_bias])
     model.optimizer.learning_rate = _LEARNING_RATE

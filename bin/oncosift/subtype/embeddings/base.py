@@ -1,13 +1,14 @@
 """What an embedding is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
-from oncosift.settings.subtype import Training
+from oncosift.hashing import derive_seed
+from oncosift.settings.subtype import Embeddings, EmbedStage, Training
 from oncosift.subtype.split import Split
 
 
@@ -35,6 +36,10 @@ class Embedding(ABC):
     def size_text(self) -> str:
         return "-".join(map(str, self.size))
 
+    def members(self, settings: Embeddings) -> int:
+        """How many fits are pooled in each split."""
+        return settings.autoencoder_seeds if self.network else 1
+
     def work(self, samples: int, features: int, training: Training) -> float:
         """Roughly the multiplications in one fit, if they are worth spreading over tasks."""
         return 0
@@ -46,3 +51,9 @@ class Embedding(ABC):
     @abstractmethod
     def embed(self, split: Split, seeds: Sequence[int], training: Training) -> list[np.ndarray]:
         """For each seed, the training samples' coordinates."""
+
+    def points(self, split: Split, members: Iterable[int], settings: EmbedStage) -> dict[str, np.ndarray]:
+        """The coordinates from each of these fits, under the name ``<split>.<member>``."""
+        seeds = {member: derive_seed(settings.seed, self.name, split.name, member) for member in members}
+        fits = zip(seeds, self.embed(split, list(seeds.values()), settings), strict=True)
+        return {f"{split.name}.{member}": fit.astype(np.float32) for member, fit in fits}

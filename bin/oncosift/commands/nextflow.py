@@ -1,7 +1,0 @@
-"""``oncosift nextflow``: the engine itself."""
-
-from oncosift import engine
-
-
-def main(arguments: list[str]) -> None:
-    engine.launch(arguments)

@@ -1,0 +1,1 @@
+"""Clinical tables: patients, follow-up and covariates."""

@@ -1,0 +1,1 @@
+"""Expression matrices and gene sets."""

@@ -1,0 +1,1 @@
+"""Sample sheets, clone tables and reads, as tables of receptors."""

@@ -1,0 +1,1 @@
+"""Tables of any kind: files, headings and cells."""

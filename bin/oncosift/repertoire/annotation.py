@@ -1,0 +1,41 @@
+"""From one row of a sample sheet to its receptor table."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from oncosift import runtime
+from oncosift.errors import Faults
+from oncosift.hashing import checksum
+from oncosift.inputs.file_names import bare_name
+from oncosift.inputs.receptors.read import read_receptors
+from oncosift.inputs.receptors.table import empty_table
+from oncosift.repertoire.records import AnnotatedFile
+from oncosift.settings.inputs import Annotation
+
+
+def annotate_file(
+    files: Sequence[Path],
+    names: Sequence[str],
+    settings: Annotation,
+    paths: Mapping[str, Path],
+    from_mixcr: bool = False,
+) -> AnnotatedFile:
+    """Read one file or pair of mates. Its faults are kept, so that those of all files are raised together."""
+    germline, constant_genes = paths.get("germline"), paths.get("constant_genes")
+    faults, table = Faults(), empty_table()
+    summary: dict[str, Any] = {}
+    with faults.collect():
+        receptors = read_receptors(
+            files, settings.locus, germline, constant_genes, runtime.cores(), fold_errors=True, name=names[0]
+        )
+        table, summary = receptors.table, receptors.summary
+
+    # After MiXCR, its one export stands for both mates.
+    sources = dict(zip(names, files, strict=False))
+    for given, path in ((settings.germline, germline), (settings.constant_genes, constant_genes)):
+        if given and path:
+            sources[bare_name(given)] = path
+    checksums = {name: checksum(path) for name, path in sources.items()}
+    summary |= {"name": names[0], "checksums": checksums, "faults": list(faults), "from_mixcr": from_mixcr}
+    return AnnotatedFile(table, summary)

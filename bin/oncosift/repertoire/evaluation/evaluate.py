@@ -1,0 +1,171 @@
+"""The whole evaluation. Folds are read one at a time, and only their summaries are kept."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from oncosift.hashing import derive_seed
+from oncosift.repertoire.design import NEGATIVE, POSITIVE
+from oncosift.repertoire.evaluation import candidates, features, motifs, performance, scores
+from oncosift.repertoire.evaluation.confounders import check_confounders, is_confounded
+from oncosift.repertoire.evaluation.findings import QUANTILES, SUMMARIES, Findings
+from oncosift.repertoire.evaluation.sequences import sequences_file, write_sequences
+from oncosift.repertoire.model import finish_model
+from oncosift.repertoire.records import FinalFit, Fold, RepertoireCohort, score_column
+from oncosift.repertoire.verdict import verdict
+from oncosift.settings.repertoire import EvaluateStage
+from oncosift.stats.constants import ALPHA
+from oncosift.stats.paired import skillings_mack
+
+READ_STAGES = ["reads_in", "merged", "aligned", "productive"]
+_PATIENT_TABLES = {
+    "fold_auc": ["patient", "model", "auc", "n_positive", "n_negative"],
+    "tissue_scores": ["patient", "tissue", "model", *SUMMARIES, "label"],
+    "distributions": ["patient", "tissue", "label", *QUANTILES],
+    "features": ["patient", "label", "group", "feature", "value"],
+    "coefficients": ["patient", "ensemble", "model", "coefficient"],
+}
+
+
+def evaluate(
+    cohort: RepertoireCohort,
+    folds: Iterable[Fold],
+    final: FinalFit,
+    settings: EvaluateStage,
+    paths: Mapping[str, Path],
+    folder: Path | None = None,
+) -> Findings:
+    """Judge the models on each patient's fold, given in any order, and finish the saved model.
+
+    ``paths`` has any reference files, which the model keeps. ``sequences/`` is written into ``folder``.
+    """
+    design, ranker, calibrated = cohort.design, cohort.scoring_model, settings.tests == "calibrated"
+    reader = "cnn" if "cnn" in cohort.models else ranker
+    tables = _gather(cohort, folds, settings.top_clones, folder)
+    fold_auc, tissue_scores, judged = tables["fold_auc"], tables["tissue_scores"], tables["judged"]
+    sample_features = features.paired_features(tables["features"], cohort.samples)
+    length_aucs = motifs.length_aucs(judged, reader)
+    draws = settings.permutations, derive_seed(settings.seed, "permutations")
+    trained = cohort.samples[cohort.samples["label"].isin([POSITIVE, NEGATIVE])]
+    sharing = trained[trained["excluded"].isna()].groupby("label")["shared_aa_fraction"]
+    confounders = check_confounders(cohort.samples, design, *draws)
+    models = performance.judge_models(cohort, fold_auc, tissue_scores, judged, settings)
+    differences = features.compare_features(sample_features)
+    lengths = motifs.judge_lengths(length_aucs, design, *draws, calibrated)
+    if is_confounded(confounders):
+        models[["p_value", "swap_p", "tissue_p"]] = np.nan
+        differences[["p_value", "fdr"]] = np.nan
+        lengths["swap_p"] = np.nan
+    held_out = tissue_scores[tissue_scores["model"] == cohort.primary]
+    beat_chance = bool(models.set_index("model")["swap_p"][cohort.primary] < ALPHA)
+    files = [
+        sequences_file(sample.patient, sample.tissue) if pd.isna(sample.excluded) else None
+        for sample in cohort.samples.itertuples()
+    ]
+    findings = Findings(
+        summary={},
+        model=finish_model(cohort, final, held_out, beat_chance, settings, paths).saved(),
+        checksums=cohort.checksums,
+        cohort=cohort,
+        samples=_with_read_stages(cohort).assign(sequences_file=files),
+        fold_auc=fold_auc,
+        tissue_scores=tissue_scores,
+        models=models,
+        comparisons=performance.compare_models(fold_auc, tissue_scores, design, calibrated),
+        confounders=confounders,
+        features=differences,
+        top_clones=tables["top_clones"],
+        auc_by_length=lengths,
+        coefficients=_with_fold_range(final.coefficients, tables["coefficients"]),
+        drivers=final.drivers,
+        sample_features=sample_features,
+        distributions=tables["distributions"],
+        curves=performance.tissue_curves(tissue_scores, design),
+        length_aucs=length_aucs,
+        logos=motifs.confident_logos(judged, reader, settings.logo_confidence),
+        sharing=sharing.agg(mean="mean", sd="std").dropna(subset="mean").reset_index(),
+        skillings_mack=skillings_mack(length_aucs.pivot(index="patient", columns="length"))._asdict(),
+        tuned_models=[name for name, choice in final.choices.items() if choice],
+        sequence_model=reader,
+    )
+    summary = {"verdict": verdict(findings, settings), **_headline(findings), "beat_chance": beat_chance}
+    return replace(findings, summary=summary)
+
+
+def _headline(findings: Findings) -> dict[str, Any]:
+    """The figures of the verdict, for ``summary.json``."""
+    cohort, row = findings.cohort, findings.primary
+    return {
+        "design": cohort.design.name,
+        "positive": cohort.positive,
+        "negative": cohort.negative,
+        "model": cohort.primary,
+        "patients": int(row["patients"]),
+        "samples": len(cohort.scored),
+        "sample_auc": float(row["tissue_auc"]),
+        "sample_auc_interval": [float(row["tissue_ci_low"]), float(row["tissue_ci_high"])],
+        "sequence_auc": float(row["mean_auc"]),
+        "sequence_auc_interval": [float(row["ci_low"]), float(row["ci_high"])],
+        "paired_accuracy": float(row["paired_accuracy"]),
+        "p_value": float(row["swap_p"]),
+    }
+
+
+def _gather(
+    cohort: RepertoireCohort, folds: Iterable[Fold], most_clones: int, folder: Path | None
+) -> dict[str, pd.DataFrame]:
+    """``_PATIENT_TABLES``, top_clones and judged, each sorted by patient."""
+    parts = {}
+    for fold in folds:
+        parts[fold.patient] = _summarise(cohort, fold, most_clones)
+        if folder:
+            write_sequences(cohort, fold, folder)
+    patients = [parts[patient] for patient in sorted(parts)]
+    return {name: _stack([tables.pop(name) for tables in patients]) for name in list(patients[0])}
+
+
+def _stack(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
+
+
+def _summarise(cohort: RepertoireCohort, fold: Fold, most_clones: int) -> dict[str, pd.DataFrame]:
+    models, ranker = cohort.sequence_models, cohort.scoring_model
+    regions = [column for column, _, _ in motifs.REGIONS.values()]
+    judged = scores.judged_rows(fold, [*regions, *map(score_column, models)])
+    rows: dict[str, list[scores.Row]] = defaultdict(list)
+    rows["fold_auc"] += scores.patient_aucs(judged, models)
+    rows["coefficients"] += fold.coefficients.to_dict("records")
+    for names, sample in scores.own_samples(fold):
+        whole = fold.tissue_scores[fold.tissue_scores["tissue"] == names["tissue"]]
+        rows["tissue_scores"] += [
+            row | (scores.other_summaries(sample, row["model"]) if row["model"] in models else {})
+            for row in whole.rename(columns={"score": "mean"}).to_dict("records")
+        ]
+        rows["features"] += [names | row for row in features.sample_features(sample, cohort.columns)]
+        if ranker:
+            rows["distributions"].append(names | scores.score_quantiles(sample, ranker))
+    tables = {name: pd.DataFrame(rows[name], columns=columns) for name, columns in _PATIENT_TABLES.items()}
+    tables |= {"judged": judged, "top_clones": candidates.top_clones(fold, ranker, most_clones)}
+    return {name: table.assign(patient=fold.patient) for name, table in tables.items()}
+
+
+def _with_read_stages(cohort: RepertoireCohort) -> pd.DataFrame:
+    """The samples, and for those that came as reads, how many passed each stage."""
+    annotated = [file | file["reads"] for file in cohort.files if file.get("reads")]
+    if not annotated:
+        return cohort.samples
+    stages = pd.DataFrame(annotated, columns=["patient", "tissue", *READ_STAGES])
+    totals = (
+        stages.astype(dict.fromkeys(READ_STAGES, "Int64")).groupby(["patient", "tissue"]).sum(min_count=1)
+    )
+    return cohort.samples.join(totals, on=["patient", "tissue"])
+
+
+def _with_fold_range(final: pd.DataFrame, folds: pd.DataFrame) -> pd.DataFrame:
+    ranges = folds.groupby(["ensemble", "model"])["coefficient"].agg(fold_low="min", fold_high="max")
+    return final.join(ranges, on=["ensemble", "model"])

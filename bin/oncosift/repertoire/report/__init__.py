@@ -1,0 +1,1 @@
+"""The repertoire report, a module a section. It computes no statistic."""

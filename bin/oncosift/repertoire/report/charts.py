@@ -1,0 +1,76 @@
+"""Layouts and marks that several figures share."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from oncosift.repertoire.report.source import COLOURS, ReportSource
+from oncosift.report.style import BLACK, GREY, SKY, new_figure, shorten
+from oncosift.stats.auc import CHANCE
+
+_ROWS_A_COLUMN, _MOST_COLUMNS = 40, 4
+_STEPS = (1, 2, 5, 10)
+
+
+def patient_rows(
+    patients: Sequence[str], label: str, pitch: float
+) -> tuple[Figure, dict[str, tuple[Axes, int]]]:
+    """A named row, ``pitch`` inches high, for each patient. Many patients flow into several columns."""
+    columns = min(math.ceil(len(patients) / _ROWS_A_COLUMN), _MOST_COLUMNS)
+    rows = math.ceil(len(patients) / columns)
+    figure, grid = new_figure(1, columns, 1 + rows * pitch, squeeze=False, sharex=True)
+    places: dict[str, tuple[Axes, int]] = {}
+    for column, axes in enumerate(grid.flat):
+        names = patients[column * rows : (column + 1) * rows]
+        places |= {name: (axes, row) for row, name in enumerate(names)}
+        labels = [shorten(name, 28 if columns == 1 else 12) for name in names]
+        axes.set_yticks(range(len(names)), labels)
+        axes.set_ylim(rows - 0.4, -0.6)
+        axes.xaxis.set_major_locator(MaxNLocator(8 if columns == 1 else 3, steps=_STEPS))
+        axes.tick_params(labelsize=8 if columns == 1 else 6)
+    figure.supxlabel(label, fontsize=8)
+    figure.supylabel("Patient", fontsize=8)
+    return figure, places
+
+
+def tissue_legend(figure: Figure, source: ReportSource, labels: Iterable[int]) -> None:
+    present = sorted(set(labels), reverse=True)
+    marks = [Line2D([], [], color=COLOURS[label], marker="o", linestyle="") for label in present]
+    figure.legend(marks, [source.tissue(label) for label in present], loc="outside upper center", ncols=3)
+
+
+def letter_values(axes: Axes, table: pd.DataFrame, by: str, order: Sequence[object]) -> None:
+    """A letter-value plot of ``auc`` along the x axis, with a row for each of ``order``."""
+    positions = table[by].map({name: row for row, name in enumerate(order)}).to_numpy(int)
+    aucs = table["auc"].to_numpy(float)
+    sns.boxenplot(x=aucs, y=positions, orient="y", color=SKY, width=0.7, showfliers=False, ax=axes)
+    jitter = np.random.default_rng(0).uniform(-0.15, 0.15, len(table))
+    size = 3 if len(table) < 40 * len(order) else 1.5
+    axes.plot(aucs, positions + jitter, "o", color=BLACK, markersize=size, markeredgewidth=0, alpha=0.6)
+    axes.axvline(CHANCE, color=GREY, linestyle="--", linewidth=0.8, zorder=0)
+    axes.set_yticks(range(len(order)), map(str, order))
+    axes.set_xlabel("AUC in a held-out patient")
+
+
+def signed_bars(
+    axes: Axes, names: Iterable[str], values: Iterable[float], colours: object, rows: int
+) -> None:
+    """Horizontal bars from zero, the first at the top, with room for ``rows`` of them."""
+    labels = [shorten(name) for name in names]
+    axes.barh(range(len(labels)), list(values), color=colours, height=0.7)
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(rows - 0.4, -0.6)
+    axes.axvline(0, color=BLACK, linewidth=0.8)
+    axes.xaxis.set_major_locator(MaxNLocator(4, steps=_STEPS))
+
+
+def tissue_colours(values: Iterable[float]) -> list[str]:
+    """The colour of the tissue that each signed value favours."""
+    return [COLOURS[int(value > 0)] for value in values]

@@ -1,0 +1,105 @@
+"""How the tissues' repertoires differ, whatever any model says."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from oncosift.formatting import counted
+from oncosift.repertoire.design import NEGATIVE, POSITIVE
+from oncosift.repertoire.report.charts import signed_bars, tissue_colours, tissue_legend
+from oncosift.repertoire.report.source import COLOURS, MEASURES, SHARES, ReportSource
+from oncosift.report.page import Page
+from oncosift.report.style import GREY, panels, shorten
+from oncosift.report.tables import readable
+from oncosift.stats.constants import ALPHA
+
+_MOST_SHOWN = 12
+
+
+def add_differences(page: Page, source: ReportSource) -> None:
+    features, cohort = source.findings.features, source.cohort
+    if features.empty:
+        return
+    names = [
+        f"{feature} share" if group in SHARES else MEASURES[feature]
+        for group, feature in features[["group", "feature"]].to_numpy()
+    ]
+    features = features.assign(name=names)
+    page.section("How the tissues differ")
+    page.text(_summary(source, features))
+    page.figure(
+        "features",
+        _measures(source),
+        "Mutations, CDR3 length and diversity",
+        "A line joins one patient's two samples. Mutations (in nucleotides) and lengths (in amino acids) are "
+        "means over clones. Higher entropy means more, and more even, clones. An FDR below "
+        f"{ALPHA} marks a difference that is consistent between patients.",
+    )
+    if features["group"].isin(SHARES).any():
+        page.figure(
+            "gene_use",
+            _shares(source),
+            "Use of genes and isotypes",
+            f"A bar is the mean difference in the share of clones, {cohort.positive} less {cohort.negative}. "
+            f"A star marks an FDR below {ALPHA}. Each panel shows at most the {_MOST_SHOWN} most consistent.",
+        )
+    headings = {
+        "name": "Feature",
+        "mean_positive": f"Mean in {cohort.positive}",
+        "mean_negative": f"Mean in {cohort.negative}",
+        "higher_in_positive": f"Patients higher in {cohort.positive}",
+        "higher_in_negative": f"Patients higher in {cohort.negative}",
+    }
+    page.table(
+        readable(features, headings | {"p_value": "p", "fdr": "FDR"}), "Every feature tested", folded=True
+    )
+
+
+def _summary(source: ReportSource, features: pd.DataFrame) -> str:
+    if source.findings.confounded:
+        return "No feature was tested, because depth may explain any difference."
+    found = features[features["fdr"] < ALPHA]
+    sentences = [
+        f"Of {counted(len(features), 'feature')} compared within patients, {len(found) or 'none'} differed "
+        f"at a false discovery rate (FDR) of {ALPHA:.0%}."
+    ]
+    for word, rows in (("Higher", found[found["difference"] > 0]), ("Lower", found[found["difference"] < 0])):
+        if len(rows):
+            rest = [f"{len(rows) - _MOST_SHOWN} more"] if len(rows) > _MOST_SHOWN else []
+            names = "; ".join([*rows["name"][:_MOST_SHOWN], *rest])
+            sentences.append(f"{word} in {source.cohort.positive}: {names}.")
+    return " ".join(sentences)
+
+
+def _measures(source: ReportSource) -> Figure:
+    tested, values = (
+        table[~table["group"].isin(SHARES)]
+        for table in (source.findings.features, source.findings.sample_features)
+    )
+    fdr = tested.set_index("feature")["fdr"]
+    shown = [feature for feature in MEASURES if feature in fdr]
+    figure, grid = panels(len(shown), 3, 2.3)
+    for axes, feature in zip(grid, shown, strict=True):
+        wide = values[values["feature"] == feature].pivot(index="patient", columns="label", values="value")
+        axes.plot([0, 1], wide[[NEGATIVE, POSITIVE]].to_numpy().T, color=GREY, linewidth=0.6, alpha=0.6)
+        for x, label in enumerate((NEGATIVE, POSITIVE)):
+            axes.plot([x] * len(wide), wide[label], "o", color=COLOURS[label], markersize=3)
+        axes.set_xticks([0, 1], [shorten(source.tissue(label), 10) for label in (NEGATIVE, POSITIVE)])
+        title = "Not tested" if pd.isna(fdr[feature]) else f"FDR {fdr[feature]:.2g}"
+        axes.set(xlim=(-0.4, 1.4), xlabel="Tissue", ylabel=MEASURES[feature], title=title)
+    return figure
+
+
+def _shares(source: ReportSource) -> Figure:
+    features = source.findings.features
+    groups = [group for group in SHARES if (features["group"] == group).any()]
+    most = min(features["group"].value_counts()[groups].max(), _MOST_SHOWN)
+    figure, grid = panels(len(groups), 3, 1.2 + 0.16 * most)
+    for axes, group in zip(grid, groups, strict=True):
+        rows = (
+            features[features["group"] == group].head(_MOST_SHOWN).sort_values("difference", ascending=False)
+        )
+        names = [f"{'* ' if fdr < ALPHA else ''}{name}" for name, fdr in rows[["feature", "fdr"]].to_numpy()]
+        signed_bars(axes, names, 100 * rows["difference"], tissue_colours(rows["difference"]), most)
+        axes.set(xlabel="Difference, % of clones", ylabel=SHARES[group])
+    tissue_legend(figure, source, (POSITIVE, NEGATIVE))
+    return figure

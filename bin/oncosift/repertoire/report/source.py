@@ -1,0 +1,49 @@
+"""What every section of the report reads, and the words that they share."""
+
+from dataclasses import dataclass
+
+from oncosift.repertoire.design import NEGATIVE, OTHER, POSITIVE
+from oncosift.repertoire.evaluation.findings import Findings
+from oncosift.repertoire.models.registry import MODELS
+from oncosift.repertoire.records import RepertoireCohort
+from oncosift.report.style import BLUE, GREY, VERMILION, shorten
+from oncosift.settings.parameters import RepertoireSettings
+
+COLOURS = {POSITIVE: VERMILION, NEGATIVE: BLUE, OTHER: GREY}
+MEASURES = {
+    "mut_total": "Mutations",
+    "mut_fr": "Framework mutations",
+    "mut_cdr": "CDR mutations",
+    "cdr3_length": "CDR3 length",
+    "clonal_entropy": "Clonal entropy",
+}
+SHARES = {"isotype": "Isotype", "v_gene": "V gene", "j_gene": "J gene"}
+_ENSEMBLES = {
+    "ensemble": "All receptor models combined",
+    "ensemble_paper": "The published models combined",
+    "ensemble_no_cnn": "The published models without the network",
+    "ensemble_entropy": "The ensemble with clonal diversity",
+}
+
+
+@dataclass(frozen=True)
+class ReportSource:
+    findings: Findings
+    settings: RepertoireSettings
+
+    @property
+    def cohort(self) -> RepertoireCohort:
+        return self.findings.cohort
+
+    @property
+    def calibrated(self) -> bool:
+        return self.settings.tests == "calibrated"
+
+    def tissue(self, label: int) -> str:
+        """A tissue's name, short enough for a figure."""
+        names = {POSITIVE: self.cohort.positive, NEGATIVE: self.cohort.negative, OTHER: "other tissue"}
+        return shorten(names[label], 16)
+
+
+def describe(model: str) -> str:
+    return MODELS[model].description if model in MODELS else _ENSEMBLES.get(model, model)

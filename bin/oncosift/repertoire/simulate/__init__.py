@@ -1,0 +1,1 @@
+"""Repertoires with a known truth."""

@@ -1,1 +1,0 @@
-"""The repertoire report: one module a section."""

@@ -1,0 +1,1 @@
+"""What the subtypes show: prognosis, treatment and biology."""

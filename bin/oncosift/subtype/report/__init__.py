@@ -1,0 +1,1 @@
+"""The subtype report, a module a section. It computes no statistic."""

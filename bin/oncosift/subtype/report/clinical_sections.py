@@ -1,0 +1,205 @@
+"""The report's sections on prognosis and treatment."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from oncosift.formatting import counted, listed, p_text
+from oncosift.report.page import Page
+from oncosift.report.style import shorten
+from oncosift.stats.constants import ALPHA
+from oncosift.subtype.evaluation.findings import Findings
+from oncosift.subtype.evaluation.labels import SET_NAMES, SUBTYPE
+from oncosift.subtype.report import tables
+from oncosift.subtype.report.charts import subtype_colours
+from oncosift.subtype.report.survival_figures import Panel, forest, kaplan_meier_grid
+from oncosift.subtype.report.tables import SET_TITLES
+
+
+def draw_curves(findings: Findings, panels: Sequence[Panel], most_columns: int = 3) -> Figure:
+    return kaplan_meier_grid(panels, findings.summary["horizon_years"], most_columns)
+
+
+def horizon_name(findings: Findings) -> str:
+    return f"{findings.summary['horizon_years']:g}-year"
+
+
+def tested(title: str, test: str, p_value: float) -> str:
+    return f"{title}\n{'no test' if pd.isna(p_value) else f'{test} {p_text(p_value)}'}"
+
+
+def subtype_panels(findings: Findings, title: str, method: str, name: str, k: int) -> list[Panel]:
+    """The curves of one method's subtypes in one set, if any patient there has follow-up."""
+    curves = curves_of(findings, method, name)
+    curves = curves[curves["arm"] == "all"]
+    return [Panel(title, curves, "subtype", subtype_colours(k))] if len(curves) else []
+
+
+def curves_of(findings: Findings, method: str, name: str) -> pd.DataFrame:
+    return findings.curves[(findings.curves["method"] == method) & (findings.curves["set"] == name)]
+
+
+def method_of(findings: Findings, name: str) -> str:
+    return findings.summary["classifier" if name == "validation" else "embedding"]
+
+
+def prognosis(page: Page, findings: Findings, least_events: int) -> None:
+    page.section("Prognosis")
+    summary = findings.summary
+    tests = {name: summary["prognosis"][name] for name in SET_TITLES if name in summary["prognosis"]}
+    warn_of_few_events(page, tests, least_events)
+    options = {"heldout": "--time_unit", "validation": "--validation_time_unit"}
+    if findings.context["validation_kind"] != "cohort":
+        del options["validation"]
+    if unknown := [option for name, option in options.items() if not tests[name]["time_unit"]]:
+        page.note(
+            f"{horizon_name(findings)} survival needs the unit of follow-up. Give it with {listed(unknown)}."
+        )
+    if findings.context["saw_survival"]:
+        page.note(
+            "This embedding chose its features by survival, so its subtypes are bound to differ in the "
+            "patients that they came from. Only held-out and validation patients are shown."
+        )
+    panels = []
+    for name, test in tests.items():
+        title = tested(SET_TITLES[name], "trend" if name == "heldout" else "log-rank", test["p_value"])
+        panels += subtype_panels(findings, title, method_of(findings, name), name, summary["k"])
+    if panels:
+        page.figure(
+            "survival",
+            draw_curves(findings, panels),
+            "Survival by subtype",
+            "A higher curve is a better outcome; ticks are censored patients, a band is a 95% interval, "
+            "and a dotted line is the horizon. S1 is by definition the best in discovery. A held-out "
+            "patient was called by an analysis that was repeated without them, so those curves show what "
+            "to expect in new patients.",
+        )
+    headings = {"set": "Set", "n": "Patients", "events": "Events", "median_follow_up": "Median follow-up"}
+    follow_up = tables.with_units(_frame(tests), "median_follow_up")
+    page.table(
+        tables.labelled(follow_up, headings | {"c_index": "C-index", "p_value": "p", "reason": "Note"}),
+        "Tests of prognosis. The C-index is the chance that, of two patients, the one in the worse subtype "
+        "has the event first; 0.5 is chance. In discovery it is optimistic, because survival ordered the "
+        "subtypes.",
+    )
+    page.table(
+        tables.survival(findings.survival, horizon_name(findings)),
+        "Survival in each subtype. The median is given only where the curve falls to a half."
+        + _ordering_caution(findings),
+    )
+    explain_dashes(page, findings.survival)
+    _hazard_ratios(page, findings)
+
+
+def _ordering_caution(findings: Findings) -> str:
+    if findings.summary["k"] == 2 or "discovery" not in findings.summary["prognosis"]:
+        return ""
+    return (
+        " In discovery, survival itself ordered the subtypes, which inflates the ratios between them. Their "
+        "intervals are widened to hold for every pair of subtypes at once."
+    )
+
+
+def _hazard_ratios(page: Page, findings: Findings) -> None:
+    groups = {}
+    crude, adjusted = findings.survival.dropna(subset="against"), findings.hazard_ratios
+    for name, title in SET_TITLES.items():
+        own = crude[crude["set"] == name]
+        groups[title] = own.assign(label=[f"{row.subtype} against {row.against}" for row in own.itertuples()])
+        own = adjusted[(adjusted["set"] == name) & (adjusted["model"] == "covariates and subtype")]
+        labels = [_term_label(row.variable, row.contrast) for row in own.itertuples()]
+        groups[f"{title}, with covariates"] = own.assign(label=labels)
+    if groups := with_estimates(groups):
+        page.figure(
+            "hazard_ratios",
+            forest(groups, "Hazard ratio (95% CI)"),
+            "Hazard ratios",
+            "To the right of 1, events come sooner. An interval that crosses 1 is compatible with no "
+            "difference, and a dash is a ratio that cannot be estimated." + _ordering_caution(findings),
+        )
+    for name, test in findings.summary["added_value"].items():
+        if test["subtype_hazards_p"] < ALPHA:
+            page.note(
+                f"In {SET_NAMES[name]}, the subtypes' hazard ratio changes over time (proportional-hazards "
+                f"test, {p_text(test['subtype_hazards_p'])}). Read it as an average, and prefer the curves."
+            )
+
+
+def _term_label(variable: str, contrast: str) -> str:
+    return contrast if variable == SUBTYPE else f"{shorten(variable, 16)}: {shorten(contrast, 32)}"
+
+
+def added_value(page: Page, findings: Findings, covariates: Sequence[str]) -> None:
+    if not covariates:
+        page.text(
+            "To see whether the subtype adds to stage or other clinical columns, name them in --covariates."
+        )
+        return
+    page.section("Added value")
+    tests = findings.summary["added_value"]
+    tell_of_gaps(page, tests)
+    headings = {
+        "set": "Set",
+        "n": "Patients",
+        "events": "Events",
+        "p_value": "p for adding the subtype",
+        "subtype_hazards_p": "Proportional hazards: subtype p",
+        "model_hazards_p": "Proportional hazards: whole model p",
+        "reason": "Note",
+    }
+    page.table(
+        tables.labelled(_frame(tests), headings),
+        f"Cox models of {listed(covariates)}, with and without the subtype. A small first p-value says that "
+        "the subtype goes with survival after adjustment, which need not improve prediction; a small "
+        "proportional-hazards p-value, that a ratio changes over time.",
+    )
+    alone, together = findings.summary["heldout_c_index"].values()
+    if pd.notna(alone):
+        page.text(
+            f"In held-out patients, the C-index is {alone:.3f} for the covariates alone and {together:.3f} "
+            "with the subtype."
+        )
+    headings = {"set": "Set", "model": "Model", "variable": "Variable", "contrast": "Contrast"}
+    page.table(
+        tables.labelled(
+            findings.hazard_ratios, headings | {"ratio": "Hazard ratio (95% CI)", "reason": "Note"}
+        ),
+        "Hazard ratios of both models",
+        folded=True,
+    )
+
+
+def _frame(by_set: Mapping[str, dict[str, Any]]) -> pd.DataFrame:
+    return pd.DataFrame([finding | {"set": name} for name, finding in by_set.items()])
+
+
+def with_estimates(groups: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    columns = ["label", "hazard_ratio", "ci_low", "ci_high"]
+    return {heading: rows[columns] for heading, rows in groups.items() if rows["hazard_ratio"].notna().any()}
+
+
+def warn_of_few_events(page: Page, by_set: Mapping[str, dict[str, Any]], least: int) -> None:
+    if few := [SET_NAMES[name] for name, finding in by_set.items() if finding["events"] < least]:
+        page.note(
+            f"There are fewer than {least} events in {listed(few)}, so those figures support no conclusion."
+        )
+
+
+def explain_dashes(page: Page, rows: pd.DataFrame) -> None:
+    sentences = [
+        f"{listed(own['subtype'])} in {SET_NAMES[name]}: {reason}."
+        for (name, reason), own in rows.groupby(["set", "reason"])
+    ]
+    if sentences:
+        page.text(" ".join(["Some figures cannot be given.", *sentences]))
+
+
+def tell_of_gaps(page: Page, by_set: Mapping[str, dict[str, Any]]) -> None:
+    for name, finding in by_set.items():
+        gaps = [f"{covariate} was left out because {why}" for covariate, why in finding["left_out"].items()]
+        if lost := finding["lost_to_gaps"]:
+            gaps.append(f"gaps in the covariates cost the models {counted(lost, 'patient')}")
+        if gaps:
+            page.note(f"In {SET_NAMES[name]}, {listed(gaps)}.")

@@ -1,0 +1,107 @@
+"""The report's sections on the patients, the quality of the data, and what was read."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from oncosift.report.page import Page
+from oncosift.report.style import shorten
+from oncosift.subtype.evaluation.findings import Findings
+from oncosift.subtype.evaluation.labels import SET_NAMES
+from oncosift.subtype.report import cluster_figures, tables
+
+_FACTORS = {"detected": "Features detected in the sample", "batch": "Batch"}
+
+
+def patients(page: Page, findings: Findings) -> None:
+    page.section("Patients")
+    rows = findings.baseline
+    by_set = rows["group"].isin(["all", "training", "test"])
+    titles = rows["group"].where(rows["group"] != "all", rows["set"]).str.capitalize()
+    page.table(
+        tables.baseline(rows[by_set], titles[by_set]),
+        "The patients in each set. Training and test are the classifier's two parts of the discovery set.",
+    )
+    for name, own in rows[~by_set].groupby("set"):
+        if own["variable"].nunique() > 1:
+            tests = " A small p-value says that the variable differs between them." * bool(
+                own["p_value"].count()
+            )
+            page.table(tables.baseline(own, own["group"]), f"The subtypes in {SET_NAMES[name]}.{tests}")
+
+
+def quality(page: Page, findings: Findings) -> None:
+    page.section("Data quality")
+    samples, context = findings.samples, findings.context
+    if samples.groupby(samples["part"] == "validation")["detected"].nunique().max() > 1:
+        page.figure(
+            "detection",
+            cluster_figures.detection(samples),
+            "Features detected in each sample",
+            "Each point is a sample, and the bar is the median. A site or sample far from the others may "
+            "have a technical fault.",
+        )
+    else:
+        page.text("Within each set, the same number of features was measured in every sample.")
+    placed = samples.dropna(subset="pc1")
+    titles = {"site": f"By {shorten(context['site_column'], 20)}"} if context["site_column"] else {}
+    titles |= {"part": "By set", "subtype": "By subtype"}
+    centred = " Batches have already been centred." if context["centred_batches"] > 1 else ""
+    page.figure(
+        "components",
+        cluster_figures.components(placed, titles, context["component_shares"], findings.summary["k"]),
+        "The samples on their first two principal components",
+        f"Sites and sets should mix; if they form separate clouds, there is a batch effect.{centred}",
+    )
+    if context["confounding"]:
+        tests = pd.DataFrame(context["confounding"])
+        headings = {
+            "factor": "Factor",
+            "effect": "Share explained",
+            "p_value": "p",
+            "follows": "Subtypes follow it",
+        }
+        page.table(
+            tables.labelled(tests.assign(factor=tests["factor"].map(_FACTORS)), headings),
+            "Do the subtypes follow something technical?",
+        )
+
+
+def inputs(page: Page, findings: Findings) -> None:
+    page.section("What was read")
+    read = findings.context["inputs"]
+    cohorts = {"Cohort": read}
+    if "validation" in read:
+        cohorts = {"Discovery cohort": read, "Validation cohort": read["validation"]}
+    facts = pd.DataFrame({title: dict(_facts(cohort)) for title, cohort in cohorts.items()}, dtype=object)
+    page.table(
+        facts.reset_index(names="Item"),
+        "How the files were understood. Check this first if a result surprises.",
+    )
+    for title, cohort in cohorts.items():
+        notes = [note for part in ("expression", "clinical", "matching") for note in cohort[part]["notes"]]
+        page.text(
+            f"{title}. " * (len(cohorts) > 1) + " ".join([cohort["expression"]["scale_reason"], *notes])
+        )
+    if findings.context["notes"]:
+        page.text(" ".join(findings.context["notes"]))
+
+
+def _facts(cohort: dict[str, Any]) -> Iterator[tuple[str, object]]:
+    expression, clinical, matching = cohort["expression"], cohort["clinical"], cohort["matching"]
+    yield "Format of the matrix", expression["format"]
+    if expression["quantity"]:
+        yield "Quantity", expression["quantity"]
+    yield "Features", expression["features"]
+    yield "Samples in the matrix", expression["samples"]
+    yield "Values missing", f"{expression['missing']:.1%}"
+    yield "Scale", expression["scale"]
+    yield "Rows of the clinical table", clinical["samples"]
+    yield "Samples in both", matching["matched"]
+    yield "Events among those", matching["events"]
+    for role, heading in clinical["names"].items():
+        yield f"Column for {role}", heading
+    yield "Unit of time", clinical["time_unit"] or "unknown"
+    if "shared_features" in cohort:
+        yield "Features shared with discovery", cohort["shared_features"]

@@ -1,0 +1,107 @@
+"""Figures of features and what is built on them: classifiers, heat maps, volcano plots and pathways."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from oncosift.report.style import BLACK, DIVERGING, GREY, new_figure, panels, shorten
+from oncosift.subtype.evaluation.labels import CLASSIFIER_NAMES, REST, display_names
+from oncosift.subtype.report.charts import add_key, draw_subtype_strip, subtype_colours
+
+_NAMED_POINTS = 5
+
+
+class Measure(NamedTuple):
+    """What sizes a difference: its column, its name, and the threshold as a number and in words."""
+
+    column: str
+    name: str
+    least: float
+    least_text: str
+
+
+def roc(curves: pd.DataFrame, classifiers: pd.DataFrame) -> Figure:
+    titles = {"cv": "Cross-validation in the training set", "test": "Test set"}
+    parts = [part for part in titles if (curves["part"] == part).any()]
+    figure, grid = panels(len(parts), 2, 3.1)
+    for axes, part in zip(grid, parts, strict=True):
+        for row, style in zip(classifiers.to_dict("records"), ("-", "--", ":"), strict=False):
+            own = curves[(curves["classifier"] == row["classifier"]) & (curves["part"] == part)]
+            label = f"{CLASSIFIER_NAMES[row['classifier']].capitalize()}, AUC {row[f'{part}_auc']:.2f}"
+            axes.plot(own["fpr"], own["tpr"], style, label=label, linewidth=1.3)
+        axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.6)
+        axes.set(title=titles[part], xlabel="1 \N{MINUS SIGN} specificity", ylabel="Sensitivity")
+        axes.legend(loc="lower right", fontsize=7)
+    return figure
+
+
+def heat_map(rows: pd.DataFrame, labels: np.ndarray, k: int, named: bool) -> Figure:
+    figure, axes = new_figure(height=1.2 + 0.115 * max(len(rows), 12) if named else 4)
+    image = axes.imshow(np.stack(rows["z"]), cmap=DIVERGING, vmin=-2.5, vmax=2.5, aspect="auto")
+    image.set_interpolation("nearest")
+    draw_subtype_strip(axes, labels.tolist())
+    axes.set(xticks=[], yticks=[], xlabel="Discovery samples, by subtype", frame_on=False)
+    if named:
+        axes.set_yticks(range(len(rows)), [shorten(name, 20) for name in rows["name"]], size=6)
+    axes.set_ylabel("Markers" if named else "Differential features")
+    axes.tick_params(length=0)
+    figure.colorbar(image, label="Level (z-score)", shrink=0.5, aspect=25, extend="both")
+    add_key(figure, subtype_colours(k))
+    return figure
+
+
+def volcano(differential: pd.DataFrame, k: int, fdr: float, measure: Measure) -> Figure:
+    comparisons = differential.groupby(["subtype", "against"], sort=False)
+    figure, grid = panels(comparisons.ngroups, 2, 2.8)
+    colours = subtype_colours(k) | {REST: "#555555"}
+    for axes, ((subtype, against), rows) in zip(grid, comparisons, strict=True):
+        rows = rows.assign(height=-np.log10(rows["fdr"].clip(lower=1e-300))).rename(
+            columns={measure.column: "x"}
+        )
+        shades = rows["higher_in"].map(colours).fillna("#cccccc")
+        axes.scatter(rows["x"], rows["height"], 5, shades, lw=0, rasterized=True)
+        axes.axhline(-np.log10(fdr), color=GREY, linewidth=0.6, linestyle=":")
+        for side, higher in ((-1, against), (1, subtype)):
+            axes.axvline(side * measure.least, color=GREY, linewidth=0.6, linestyle=":")
+            _name_points(axes, rows[rows["higher_in"] == higher].head(_NAMED_POINTS), side)
+        reach = 1.8 * max(rows["x"].abs().max(), measure.least, 0.1)
+        other = "the rest" if against == REST else against
+        axes.set(xlim=(-reach, reach), xlabel=f"{measure.name}, {subtype} against {other}")
+        axes.set(ylim=(0, None), ylabel="\N{MINUS SIGN}log10 false discovery rate")
+        up, down = ((rows["higher_in"] == higher).sum() for higher in (subtype, against))
+        axes.set_title(f"{down:,} lower and {up:,} higher in {subtype}")
+    return figure
+
+
+def _name_points(axes: Axes, rows: pd.DataFrame, side: int) -> None:
+    """Names stand in a column at the panel's edge, so that they cannot overlap."""
+    line = {"arrowstyle": "-", "color": GREY, "linewidth": 0.4, "relpos": (side < 0, 0.5), "shrinkB": 1}
+    for place, (name, x, y) in enumerate(zip(display_names(rows), rows["x"], rows["height"], strict=True)):
+        position = (0.5 + 0.49 * side, 0.96 - 0.07 * place)
+        text: dict[str, Any] = {
+            "ha": "right" if side > 0 else "left",
+            "va": "center",
+            "size": 6,
+            "color": BLACK,
+        }
+        axes.annotate(
+            shorten(name, 11), (x, y), position, textcoords="axes fraction", arrowprops=line, **text
+        )
+
+
+def pathways(enriched: pd.DataFrame, k: int) -> Figure:
+    figure, axes = new_figure(height=1.0 + 0.19 * len(enriched))
+    colours, places = subtype_colours(k), range(len(enriched))
+    heights = -np.log10(enriched["fdr"].clip(lower=1e-300))
+    bars = axes.barh(places, heights, color=enriched["subtype"].map(colours))
+    axes.bar_label(
+        bars, [f"{row.overlap}/{row.set_size}" for row in enriched.itertuples()], padding=2, size=6
+    )
+    axes.set_yticks(places, [shorten(name, 58) for name in enriched["gene_set"]], size=7)
+    axes.set(xlabel="\N{MINUS SIGN}log10 false discovery rate", ylim=(len(enriched) - 0.4, -0.6))
+    axes.set_xlim(0, 1.15 * heights.max())
+    add_key(figure, {name: colours[name] for name in enriched["subtype"]})
+    return figure

@@ -1,0 +1,36 @@
+"""The subtype report: what a clinician asks first, then how it was found, then what it rests on."""
+
+from pathlib import Path
+
+from oncosift.report.page import Page
+from oncosift.report.style import house_style
+from oncosift.settings.parameters import SubtypeSettings
+from oncosift.subtype.evaluation.findings import Findings
+from oncosift.subtype.report import clinical_sections, data_sections, molecular_sections, treatment_section
+from oncosift.subtype.report.methods import methods
+
+
+def write_results(findings: Findings, settings: SubtypeSettings, folder: Path) -> None:
+    """Write the report and its figures, the tables and the model into ``folder``."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with house_style():
+        _write_report(findings, settings, folder)
+    findings.complete_folder(folder, settings.model_dump(mode="json"))
+
+
+def _write_report(findings: Findings, settings: SubtypeSettings, folder: Path) -> None:
+    page = Page(folder, "Molecular subtypes and survival", findings.summary["verdict"])
+    clinical_sections.prognosis(page, findings, settings.min_events)
+    clinical_sections.added_value(page, findings, settings.covariates)
+    treatment_section.treatment(page, findings, settings.min_events)
+    data_sections.patients(page, findings)
+    molecular_sections.clusters(page, findings)
+    molecular_sections.biology(page, findings, settings)
+    molecular_sections.classifier(page, findings)
+    molecular_sections.embeddings(page, findings)
+    data_sections.quality(page, findings)
+    data_sections.inputs(page, findings)
+    page.section("Methods")
+    for paragraph in methods(findings, settings):
+        page.text(paragraph)
+    page.write()

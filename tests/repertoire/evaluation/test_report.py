@@ -1,0 +1,124 @@
+import html
+import re
+from dataclasses import replace
+from itertools import combinations
+from xml.etree import ElementTree
+
+import pytest
+from matplotlib.backends.backend_agg import RendererAgg
+
+from oncosift.repertoire.evaluation.findings import Findings
+from oncosift.repertoire.report.source import ReportSource
+from oncosift.repertoire.report.write import write_results
+from oncosift.report.page import Page
+from oncosift.report.style import house_style
+from oncosift.settings.parameters import RepertoireSettings
+from repertoire.evaluation.scored import AWKWARD, evaluated, scored_study
+
+EFFECTS = {"vj": 0, "kmer": 0.5, "cnn": 0.8, "ensemble": 1, "ensemble_no_cnn": 0.5, "entropy": 1}
+pytestmark = pytest.mark.filterwarnings("ignore:Glyph .* missing from font")
+
+
+@pytest.fixture
+def study_of(tmp_path):
+    """Evaluate, and pass the results through files as the pipeline does."""
+
+    def make(cohort, folds, **parameters):
+        settings = RepertoireSettings(permutations=2000, **parameters)
+        evaluated(cohort, folds, settings).write(tmp_path / "findings")
+        return ReportSource(Findings.read(tmp_path / "findings"), settings)
+
+    return make
+
+
+def page_text(study, folder):
+    write_results(study.findings, study.settings, folder)
+    page = (folder / "report.html").read_text()
+    assert len(page) < 10**7
+    assert "<b>" not in page
+    text = html.unescape(re.sub(r"<[^>]*>", " ", page))
+    assert not re.search(r"\b(nan|None|inf)\b|<NA>", text)
+    return text
+
+
+def drawn_texts(figure, monkeypatch):
+    boxes, draw = {}, RendererAgg.draw_text
+
+    def record(renderer, *arguments, mtext=None, **options):
+        if mtext and mtext.get_text().strip():
+            boxes[id(mtext)] = mtext.get_text(), mtext.get_window_extent(renderer).padded(-0.5)
+        draw(renderer, *arguments, mtext=mtext, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(RendererAgg, "draw_text", record)
+        figure.draw_without_rendering()
+        figure.draw(RendererAgg(*figure.bbox.size.astype(int), figure.dpi))
+    return list(boxes.values())
+
+
+@pytest.mark.parametrize("patients", [4, 200])
+def test_figures_have_labelled_axes_and_no_text_overlaps(study_of, tmp_path, monkeypatch, patients):
+    figures, show = {}, Page.figure
+    monkeypatch.setattr(Page, "figure", lambda *given: (figures.update([given[1:3]]), show(*given)))
+    names = [f"University Hospital patient number {number}" for number in range(patients)]
+    page_text(study_of(*scored_study(names, EFFECTS, size=40)), tmp_path)
+    assert len(figures) == 14
+    for name, figure in figures.items():
+        with house_style():
+            texts = drawn_texts(figure, monkeypatch)
+        assert len(texts) > 4
+        assert not [(name, a, b) for (a, one), (b, other) in combinations(texts, 2) if one.overlaps(other)]
+        assert not [(name, text) for text, box in texts if figure.bbox.count_contains(box.corners()) < 4]
+        for axes in (axes for axes in figure.axes if axes.get_label() != "<colorbar>"):
+            assert axes.get_xlabel() or figure.get_supxlabel()
+            assert axes.get_ylabel() or figure.get_supylabel()
+
+
+def test_awkward_names_stay_text(study_of, tmp_path):
+    cohort, folds = scored_study(AWKWARD, {"shm": 1})
+    text = page_text(study_of(replace(cohort, positive="_<b>$1$"), folds), tmp_path)
+    drawn = set(ElementTree.parse(tmp_path / "figures" / "patient_scores.svg").getroot().itertext())
+    assert {*AWKWARD, "_<b>$1$"} <= {label.strip() for label in drawn}
+    assert all(f" {name} " in text for name in AWKWARD)
+
+
+def test_only_sample_models_leave_out_the_sections_on_receptors(study_of, tmp_path):
+    text = page_text(study_of(*scored_study(6, {"entropy": 1})), tmp_path)
+    assert "how much material went" in text
+    assert "Single receptors" not in text
+    assert "What drives" not in text
+
+
+def test_quality_is_told_in_sentences(study_of, tmp_path):
+    cohort, folds = scored_study(6, {"shm": 1})
+    cohort.samples.loc[0, "excluded"] = "it has 3 clones"
+    cohort.files[2]["reads"] = {"reads_in": 10_000, "merged": 8227, "aligned": 8000, "productive": 6245}
+    cohort = replace(cohort, warnings=["P001 and P002 may be swapped."], skipped={"cnn": "no junctions"})
+    text = page_text(study_of(cohort, folds, logo_confidence=0.9999), tmp_path)
+    for sentence in (
+        "P001 and P002 may be swapped.",
+        "The normal sample of patient P000 was excluded: it has 3 clones.",
+        "The cnn model was skipped: no junctions.",
+        "8,227 merged, 8,000 aligned, 6,245 productive",
+        "There are no sequence logos",
+        "an excluded sample in P000",
+    ):
+        assert sentence in text
+
+
+@pytest.mark.parametrize("tests", ["calibrated", "published"])
+def test_the_verdict_is_about_the_model_named_in_advance(study_of, tests):
+    null = study_of(*scored_study(10, {"shm": 2, "ensemble": 0}), tests=tests).findings.verdict
+    real = study_of(*scored_study(10, {"shm": 0, "ensemble": 1}), tests=tests).findings.verdict
+    assert "ensemble model was no better than chance" in null[0]
+    assert "receptors better than chance" in real[0]
+    assert "no better" not in " ".join(real)
+    assert ("published test" in " ".join(real)) == (tests == "published")
+
+
+def test_the_verdict_says_when_patients_are_too_few_or_the_batch_is_the_tissue(study_of):
+    cohort, folds = scored_study(4, {"shm": 2})
+    cohort.samples["batch"] = cohort.samples["tissue"]
+    sentences = " ".join(study_of(cohort, folds).findings.verdict)
+    assert "cannot reach p < 0.05" in sentences
+    assert "The batch alone separates the tissues" in sentences
