@@ -18,8 +18,12 @@ from oncosift.repertoire.models.base import (
     probability,
 )
 from oncosift.repertoire.models.registry import MODELS
+from oncosift.repertoire.refitting import can_refit, refitted_scores
 from oncosift.repertoire.stacking import Stack
+from oncosift.repertoire.training import TrainingData, features
 from oncosift.settings.repertoire import Snippets
+
+_THRESHOLD_FOLDS = 5
 
 
 @dataclass(frozen=True)
@@ -60,7 +64,12 @@ class ModelSet:
 
 
 def score_sample(
-    fitted: ModelSet, rows: pd.DataFrame, entropy: float, columns: Collection[str], settings: Snippets
+    fitted: ModelSet,
+    rows: pd.DataFrame,
+    entropy: float,
+    columns: Collection[str],
+    settings: Snippets,
+    depth: float | None = None,
 ) -> tuple[dict[str, float], dict[str, np.ndarray]]:
     """Every model's probability for a sample, and the sequence models' for each of its rows.
 
@@ -71,7 +80,7 @@ def score_sample(
     log_odds = fitted.score_sequences(model_inputs(rows, columns))
     sequences = {name: probability(scores) for name, scores in log_odds.items()}
 
-    described = pd.DataFrame([describe_sample(rows[own], entropy, columns, fitted.models, settings)])
+    described = pd.DataFrame([describe_sample(rows[own], entropy, columns, fitted.models, settings, depth)])
     whole = {name: one.score(described) for name, one in fitted.models.items() if name not in log_odds}
     means = {name: np.array([mean_log_odds(scores, counts * own)]) for name, scores in log_odds.items()}
     for name, stack in fitted.stacks.items():
@@ -82,17 +91,47 @@ def score_sample(
 
 
 def describe_sample(
-    rows: pd.DataFrame, entropy: float, columns: Collection[str], models: Iterable[str], settings: Snippets
+    rows: pd.DataFrame,
+    entropy: float,
+    columns: Collection[str],
+    models: Iterable[str],
+    settings: Snippets,
+    depth: float | None = None,
 ) -> dict[str, object]:
     """All that the sample models among ``models`` read of a sample, in training and in scoring."""
-    sample = DrawnSample(
-        rows.loc[rows["equalised_count"] > 0, [*columns, "clone", "equalised_count"]], entropy
-    )
+    sample = DrawnSample(rows[[*columns, "clone", "duplicate_count", "equalised_count"]], entropy, depth)
     described: dict[str, object] = {}
     for name in models:
         if (kind := MODELS.get(name)) and issubclass(kind, SampleModel):
             described |= kind.describe(sample, settings)
     return described
+
+
+def threshold(fitted: ModelSet, name: str, training: TrainingData) -> float:
+    """The score halfway between the two groups' mean log-odds, among the training people alone."""
+    samples = training.samples
+    labels = samples["label"].to_numpy()
+    if labels.min() == labels.max():
+        return 0.5
+    if can_refit(name):
+        # Its scores are centred on all samples, so they are off centre only if one group is the larger.
+        if not (surplus := 0.5 - labels.mean()):
+            return 0.5
+        folds = [training.patients[start::_THRESHOLD_FOLDS] for start in range(_THRESHOLD_FOLDS)]
+        scores = refitted_scores(name, samples, folds, labels[None])[0]
+        return float(probability(surplus * max(scores[labels == 1].mean() - scores[labels == 0].mean(), 0)))
+    fitted = fitted.only(name)
+    read_labels = training.reads["label"].to_numpy()
+    each = fitted.score_sequences(features(training.reads))
+    means = {
+        one: np.array([mean_log_odds(own[read_labels == label]) for label in (0, 1)])
+        for one, own in each.items()
+    }
+    for one, model in fitted.models.items():
+        if one not in each:
+            scores = model.score(model.inputs(training))
+            means[one] = np.array([scores[labels == label].mean() for label in (0, 1)])
+    return float(probability((means[name] if name in means else fitted.stacks[name].score(means)).mean()))
 
 
 def weighted_mean(scores: np.ndarray, weights: np.ndarray) -> float:

@@ -102,7 +102,7 @@ def select_models(
     return ModelSelection(
         models={name: level for name, level in levels.items() if name in runs},
         skipped=skipped,
-        primary=next(name for name in (settings.main_model, *wanted) if name in runs),
+        primary=next(name for name in (settings.main_model, "ensemble", *wanted) if name in runs),
         ensembles=ensembles,
         columns=[column for column in FEATURES if column in read and column not in withheld],
         notes=[f"No model uses {' or '.join(columns)}: {reason}." for reason, columns in unused.items()],

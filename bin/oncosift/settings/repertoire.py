@@ -40,8 +40,8 @@ class Quality(Weights):
 
 class Models(Group):
     models: CommaList = param(("default",), "Models to run, as a comma list, or `all`.", paper=("all",))
-    main_model: Literal["ensemble", "ensemble_paper"] = param(
-        "ensemble", "The model of the verdict and of `predict`, if it runs.", paper="ensemble_paper"
+    main_model: Literal["combined", "ensemble", "ensemble_paper"] = param(
+        "combined", "The model of the verdict and of `predict`, if it runs.", paper="ensemble_paper"
     )
 
 

@@ -90,11 +90,18 @@ class SequenceModel(ScoringModel):
 
 @dataclass(frozen=True)
 class DrawnSample:
-    """A sample at equal depth, without the junctions that other patients also have."""
+    """A sample without the junctions that other patients also have."""
 
-    sequences: pd.DataFrame
-    """The columns that models may read, which may have gaps, and clone and equalised_count."""
+    everything: pd.DataFrame
+    """The columns that models may read, which may have gaps, and clone, duplicate_count, equalised_count."""
     clonal_entropy: float
+    depth: float | None
+    """The depth at which the cohort's samples are compared, unless depth is ignored."""
+
+    @property
+    def sequences(self) -> pd.DataFrame:
+        """The rows that are left after downsampling."""
+        return self.everything[self.everything["equalised_count"] > 0]
 
 
 class SampleModel(ScoringModel):

@@ -7,6 +7,7 @@ from oncosift.repertoire.models.cnn import Cnn, CnnEnds
 from oncosift.repertoire.models.entropy import Entropy
 from oncosift.repertoire.models.forest import Forest
 from oncosift.repertoire.models.kmer import Kmers
+from oncosift.repertoire.models.ridge import Combined, GeneUsage, JunctionUsage, Maturation
 from oncosift.repertoire.models.shm import Mutations
 from oncosift.repertoire.models.snippet import Snippet
 from oncosift.repertoire.models.svm import KernelSvm
@@ -21,6 +22,10 @@ MODELS: dict[str, type[ScoringModel]] = {
     "cnn_ends": CnnEnds,
     "svm": KernelSvm,
     "forest": Forest,
+    "combined": Combined,
+    "genes": GeneUsage,
+    "maturation": Maturation,
+    "junctions": JunctionUsage,
     "entropy": Entropy,
     "snippet": Snippet,
 }
