@@ -145,13 +145,13 @@ def test_top_clones_by_hand():
         score_m=[0.9, 0.5, 0.7, 0.1, 0.99, 0.99],
         light_junction_aa=[None, "CQQW", None, None, None, None],
     )
-    table = top_clones(replace(fold, sequences=rows), "m", 5)
+    table = top_clones(rows.assign(patient="P"), "m", 5)
     expected = [[1, 0.8, 4, 2, "s1"], [2, 0.7, 4, 0, "s2"]]
     assert (
         table[["clone", "score", "count_positive", "count_negative", "sequence_id"]].to_numpy().tolist()
         == expected
     )
-    assert list(top_clones(replace(fold, sequences=rows), None, 1).clone) == [2]
+    assert list(top_clones(rows.assign(patient="P"), None, 1).clone) == [2]
 
 
 @pytest.mark.parametrize(

@@ -1,41 +1,44 @@
-"""A patient's clones that look most like the positive tissue's: candidates to express as antibodies."""
+"""A patient's candidate clones: well supported by their counts, and most like the positive group's."""
 
 import numpy as np
 import pandas as pd
 
-from oncosift.repertoire.design import NEGATIVE, POSITIVE
-from oncosift.repertoire.records import Fold, score_column
+from oncosift.repertoire.design import POSITIVE
+from oncosift.repertoire.evaluation.expansion import COUNTS, EXPANDED, compare_clones, own_rows
+from oncosift.repertoire.records import score_column
+from oncosift.stats.overdispersion import reads_per_molecule
 
+FEWEST_MOLECULES = 3
 _RECEPTOR = [
     *("sequence_id", "v_call", "j_call", "isotype", "junction_aa", "junction", "mut_total", "mut_fr"),
     *("mut_cdr", "sequence", "light_v_gene", "light_j_gene", "light_junction_aa", "light_sequence"),
 ]
-_COUNTS = ["count_positive", "count_negative", "fraction_positive", "fraction_negative"]
-COLUMNS = ["patient", "rank", "clone", "score", *_COUNTS, *_RECEPTOR]
+COLUMNS = ["patient", "rank", "clone", "score", *COUNTS, *_RECEPTOR, "evidence", "fdr"]
 
 
-def top_clones(fold: Fold, model: str | None, most: int) -> pd.DataFrame:
-    """Rank the clones of the positive sample by their mean held-out score there, then by their enrichment.
+def top_clones(patient_rows: pd.DataFrame, model: str | None, most: int) -> pd.DataFrame:
+    """Rank the positive group's clones by evidence, then by their mean held-out score, then by enrichment.
 
-    A clone is shown by its most abundant sequence in that sample, among those with a light chain if any has.
-    The negative tissue's counts are missing if the patient has no such sample.
+    A candidate has ``FEWEST_MOLECULES`` there, and is rarer in the negative group if the patient has one.
+    It is shown by its most abundant sequence, among those with a light chain if any has.
     """
-    own = fold.sequences[~fold.sequences["shared"]]
-    positive, negative = (own[own["label"] == label] for label in (POSITIVE, NEGATIVE))
-    reads = positive["duplicate_count"]
-    clones = reads.groupby(positive["clone"]).sum().to_frame("count_positive")
-    elsewhere = negative.groupby("clone")["duplicate_count"].sum().reindex(clones.index, fill_value=0)
-    clones["count_negative"] = elsewhere.astype("Int64").mask(np.full(len(clones), negative.empty))
-    clones["fraction_positive"] = clones["count_positive"] / reads.sum()
-    clones["fraction_negative"] = elsewhere / negative["duplicate_count"].sum()
+    own = own_rows(patient_rows)
+    positive, clones = own[own["label"] == POSITIVE], compare_clones(own)
+    paired = len(positive) < len(own)
+    clones["count_negative"] = clones["count_negative"].astype("Int64").where(np.full(len(clones), paired))
     clones["enrichment"] = clones["fraction_positive"] - clones["fraction_negative"].fillna(0)
+    clones["expanded"] = clones["change"] == EXPANDED
+    clones["evidence"] = np.where(clones["expanded"], EXPANDED, "enriched" if paired else "repeated")
     scores = positive[score_column(model)].astype(float) if model else np.nan
-    totals = (reads * scores).groupby(positive["clone"]).sum(min_count=1)
-    clones["score"] = (totals / clones["count_positive"]).round(12)
-    best = clones.sort_values(["score", "enrichment", "clone"], ascending=[False, False, True]).head(most)
+    totals = (positive["duplicate_count"] * scores).groupby(positive["clone"]).sum(min_count=1)
+    clones["score"] = (totals.reindex(clones.index) / clones["count_positive"]).round(12)
+    fewest = FEWEST_MOLECULES * reads_per_molecule(clones["count_positive"].to_numpy())
+    supported = clones[(clones["count_positive"] >= fewest) & (clones["enrichment"] > 0)]
+    order = ["expanded", "score", "enrichment", "clone"]
+    best = supported.sort_values(order, ascending=[False, False, False, True]).head(most)
 
     members = positive[positive["clone"].isin(best.index)]
     members = members.assign(has_light=members["light_junction_aa"].notna())
     shown = members.sort_values(["has_light", "duplicate_count"], ascending=False).drop_duplicates("clone")
-    table = best.reset_index().merge(shown[["clone", *_RECEPTOR]], on="clone")
-    return table.assign(patient=fold.patient, rank=np.arange(len(table)) + 1)[COLUMNS]
+    table = best.reset_index().merge(shown[["patient", "clone", *_RECEPTOR]], on="clone")
+    return table.assign(rank=np.arange(len(table)) + 1)[COLUMNS]

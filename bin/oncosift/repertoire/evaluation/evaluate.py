@@ -150,7 +150,10 @@ def _summarise(cohort: RepertoireCohort, fold: Fold, most_clones: int) -> dict[s
         if ranker:
             rows["distributions"].append(names | scores.score_quantiles(sample, ranker))
     tables = {name: pd.DataFrame(rows[name], columns=columns) for name, columns in _PATIENT_TABLES.items()}
-    tables |= {"judged": judged, "top_clones": candidates.top_clones(fold, ranker, most_clones)}
+    tables |= {
+        "judged": judged,
+        "top_clones": candidates.top_clones(fold.sequences.assign(patient=fold.patient), ranker, most_clones),
+    }
     return {name: table.assign(patient=fold.patient) for name, table in tables.items()}
 
 

@@ -1,32 +1,123 @@
-"""Each patient's leading antibody candidate."""
+"""The clones that matter: those that changed within a patient, and each patient's leading candidate."""
 
-from oncosift.repertoire.report.source import ReportSource
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from oncosift.repertoire.design import NEGATIVE, POSITIVE
+from oncosift.repertoire.evaluation.candidates import FEWEST_MOLECULES
+from oncosift.repertoire.evaluation.expansion import CONTRACTED, EXPANDED, MOST_UNCHANGED, UNCHANGED
+from oncosift.repertoire.report.source import COLOURS, ReportSource
 from oncosift.report.page import Page
+from oncosift.report.style import GREY, panels, shorten
 from oncosift.report.tables import readable
+from oncosift.stats.constants import ALPHA
 
 _MOST_UNFOLDED = 20
+_MOST_PANELS = 16  # Larger cohorts share one panel.
+_CELLS = 60  # Clones that fall in one cell of a grid this wide are drawn once, which bounds the file's size.
+_CHANGES = {UNCHANGED: GREY, CONTRACTED: COLOURS[NEGATIVE], EXPANDED: COLOURS[POSITIVE]}
+_AXES = ["fraction_negative", "fraction_positive"]
+
+
+def add_expansion(page: Page, source: ReportSource) -> None:
+    clones, cohort = source.findings.expansion, source.cohort
+    if clones.empty:
+        return
+    flags = clones.assign(**{change: clones["change"] == change for change in (EXPANDED, CONTRACTED)})
+    totals = {"clones_tested": "first", EXPANDED: "sum", CONTRACTED: "sum", "cv": "first"}
+    patients = flags.groupby("patient", observed=True).agg(totals).reset_index()
+    page.section("Expanded and contracted clones")
+    page.text(
+        f"Of {patients['clones_tested'].sum():,} clones with enough counts to test, "
+        f"{patients[EXPANDED].sum():,} were more frequent in {cohort.positive} than in the same patient's "
+        f"{cohort.negative} (expanded) and {patients[CONTRACTED].sum():,} were less frequent (contracted), "
+        f"at a false discovery rate of {ALPHA:.0%} within each patient. A clone must differ by more than the "
+        "patient's other clones do, so few stand out where the whole repertoire differs. expansion.tsv "
+        "lists them."
+    )
+    page.figure(
+        "expansion",
+        _frequencies(clones, source.tissue(NEGATIVE), source.tissue(POSITIVE)),
+        "Each clone's frequency in the two groups",
+        "Orange clones expanded, blue ones contracted, and grey ones did not change detectably (each "
+        f"patient's {MOST_UNCHANGED:,} most frequent at most). The line marks equal frequencies, and a clone "
+        "that was not seen in a group lies at 0.",
+    )
+    headings = {
+        "patient": "Patient",
+        "clones_tested": "Clones tested",
+        EXPANDED: "Expanded",
+        CONTRACTED: "Contracted",
+        "cv": "Background variation (CV)",
+    }
+    page.table(readable(patients, headings), "Clones that changed", folded=len(patients) > _MOST_UNFOLDED)
+
+
+def _frequencies(clones: pd.DataFrame, negative: str, positive: str) -> Figure:
+    logs = np.log10(clones[_AXES].where(clones[_AXES] > 0))
+    lowest = np.floor(logs.min().min())
+    absent = lowest - 0.6
+    step = -absent / _CELLS
+    points = clones.assign(**((logs.fillna(absent) / step).round() * step))
+    groups = [(shorten(name, 18), rows) for name, rows in points.groupby("patient", observed=True)]
+    if len(groups) > _MOST_PANELS:
+        groups = [(f"All {len(groups)} patients", points)]
+    columns, height = (2, 4.2) if len(groups) == 1 else (3, 2.3) if len(groups) <= 9 else (4, 1.8)
+    figure, axes = panels(len(groups), columns, height)
+    powers = [int(power) for power in MaxNLocator(3, integer=True).tick_values(lowest, 0)]
+    ticks = {absent: "0"} | {power: f"{100 * 10.0**power:g}" for power in powers if lowest < power <= 0}
+    for panel, (title, rows) in zip(axes, groups, strict=True):
+        _draw_clones(panel, rows, ticks)
+        panel.set_title(title)
+    figure.supxlabel(f"Frequency in {negative} (%)", fontsize="medium")
+    figure.supylabel(f"Frequency in {positive} (%)", fontsize="medium")
+    return figure
+
+
+def _draw_clones(panel: Axes, points: pd.DataFrame, ticks: dict[float, str]) -> None:
+    limits = min(ticks) - 0.2, 0.1
+    panel.plot(limits, limits, color=GREY, linewidth=0.6)
+    for change, colour in _CHANGES.items():
+        x, y = points.loc[points["change"] == change, _AXES].drop_duplicates().to_numpy().T
+        faint = change == UNCHANGED
+        panel.plot(x, y, "o", color=colour, markersize=2 if faint else 3, markeredgewidth=0, rasterized=faint)
+    panel.set(xlim=limits, ylim=limits, aspect="equal")
+    panel.set_xticks(list(ticks), list(ticks.values()))
+    panel.set_yticks(list(ticks), list(ticks.values()))
 
 
 def add_candidates(page: Page, source: ReportSource) -> None:
     clones, cohort, model = source.findings.top_clones, source.cohort, source.cohort.scoring_model
+    page.section("Candidate clones")
+    rule = (
+        f"A candidate must have been seen in {cohort.positive} as about {FEWEST_MOLECULES} molecules or more"
+    )
+    if clones["count_negative"].notna().any():
+        rule += (
+            f", and be rarer in the patient's {cohort.negative}. Those that expanded significantly come first"
+        )
     if clones.empty:
+        page.text(f"No clone had counts that would support it as a candidate in {cohort.positive}.")
         return
-    ranking = f"their mean {model} score" if model else "how much more of that sample they make up"
-    page.section("Antibody candidates")
+    ranking = f"their mean {model} score" if model else "how much more of the sample they make up"
     page.text(
-        f"The clones of each {cohort.positive} sample are ranked by {ranking}, and top_clones.tsv lists the "
-        f"first {source.settings.top_clones} with their sequences. A high rank does not show that an "
-        "antibody binds anything, and a rank by score means nothing if the model did not beat chance."
+        f"{rule}. Candidates are then ranked by {ranking}, and top_clones.tsv lists up to "
+        f"{source.settings.top_clones} for each patient, with their sequences. A high rank does not show "
+        "that a receptor binds anything, and a rank by score means nothing if the model did not beat chance."
     )
     headings = {
         "patient": "Patient",
+        "evidence": "Evidence",
         "score": "Score",
         "junction_aa": "CDR3 with anchors",
         "isotype": "Isotype",
         "mut_total": "Mutations",
         "count_positive": f"Count in {cohort.positive}",
         "count_negative": f"Count in {cohort.negative}",
-        "light_junction_aa": "Light-chain CDR3",
+        "light_junction_aa": "Partner chain's CDR3",
     }
     first = clones[clones["rank"] == 1]
     page.table(readable(first, headings), "Each patient's first clone", folded=len(first) > _MOST_UNFOLDED)
