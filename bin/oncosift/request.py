@@ -24,7 +24,9 @@ _INPUTS = {"repertoire": "--samplesheet", "subtype": "--expression and --clinica
 # get that column from a value. Each item of a comma list goes its own way.
 _COLUMN_OF: dict[str, Callable[[str], str]] = {
     "subset": lambda selection: parse_selection(selection)[0],
+    "validation": lambda selection: parse_selection(selection)[0],
     "batch_column": str,
+    "covariates": str,
 }
 
 

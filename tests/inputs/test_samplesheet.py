@@ -113,7 +113,6 @@ def test_mates_batches_and_short_rows(read):
         (("a/r1", "a/r2"), "X"),
         (("c",), "X"),
     ]
-    assert '"P2"' in sheet.notes[0]
     assert len(read("patient,tissue,file,file2\nP1,tumor,a,b\nP1,blood,c\n").rows) == 2
 
 

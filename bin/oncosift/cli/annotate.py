@@ -34,7 +34,9 @@ def main(arguments: list[str]) -> None:
     from oncosift.inputs.receptors.read import stream_airr
 
     with Console(stderr=True).status("Annotating"):
-        parts, summary = stream_airr(files, settings.locus, germline, constant_genes, runtime.cores())
+        parts, summary = stream_airr(
+            files, settings.locus or "IGH", germline, constant_genes, runtime.cores()
+        )
         if summary["excluded"]:
             raise InputError(f"{options.file.name}: {summary['excluded'].rstrip('.')}. Nothing was written.")
         write_output(parts, options.output, missing="")

@@ -65,12 +65,14 @@ def _read(row: SheetRow, settings: Settings, paths: Mapping[str, Path]) -> Recep
     files = [Path(uri) for uri in row.files]
     references = paths.get("germline"), paths.get("constant_genes")
     if not all(map(is_reads, files, row.names)):
-        return read_receptors(files, settings.locus, *references, runtime.cores(), name=row.names[0])
+        return read_receptors(files, settings.locus or "IGH", *references, runtime.cores(), name=row.names[0])
     from oncosift.reads.files import copy_first_reads
 
     with tempfile.TemporaryDirectory() as scratch:
         heads = copy_first_reads(files, _READS_TRIED, Path(scratch))
-        read = read_receptors(heads, settings.locus, *references, fold_errors=True, name=row.names[0])
+        read = read_receptors(
+            heads, settings.locus or "IGH", *references, fold_errors=True, name=row.names[0]
+        )
     if read.summary["reads"]["reads_in"] >= _READS_TRIED:
         read.summary["notes"].append(f"Only the first {_READS_TRIED:,} reads were tried.")
     return read

@@ -27,7 +27,13 @@ def annotate_file(
     summary: dict[str, Any] = {}
     with faults.collect():
         receptors = read_receptors(
-            files, settings.locus, germline, constant_genes, runtime.cores(), fold_errors=True, name=names[0]
+            files,
+            settings.locus or "IGH",
+            germline,
+            constant_genes,
+            runtime.cores(),
+            fold_errors=True,
+            name=names[0],
         )
         table, summary = receptors.table, receptors.summary
 

@@ -4,17 +4,27 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import create_model
 
-from oncosift.settings.base import Group, Selection, Text, param
+from oncosift.settings.base import CommaList, Group, Selection, Text, param
+from oncosift.settings.columns import ColumnMap
 
 
 class Sheet(Group):
-    samplesheet: Text | None = param(None, "Table of patient, tissue, file and optionally file2.", file=True)
-    positive: Text | None = param(None, "The tissue to detect. Tumour is found in any usual spelling.")
-    negative: Text | None = param(None, "The tissue to compare it with.")
+    samplesheet: Text | None = param(None, "Table of patient, file and the label's column.", file=True)
+    label: Text = param("tissue", "The sheet's column to predict, such as `response`.")
+    positive: Text | None = param(None, "The label's value to detect. Tumour, case and the like are found.")
+    negative: Text | None = param(None, "The value to compare it with.")
 
 
-class Annotation(Group):
-    locus: Literal["IGH", "IGK", "IGL", "TRA", "TRB", "TRG", "TRD"] = param("IGH", "The chain to analyse.")
+class TableColumns(Group):
+    columns: ColumnMap | None = param(
+        None, "Headings of a receptor table in no known format, as in junction_aa=CDR3,duplicate_count=Reads."
+    )
+
+
+class Annotation(TableColumns):
+    locus: Literal["IGH", "IGK", "IGL", "TRA", "TRB", "TRG", "TRD"] | None = param(
+        None, "The chain to analyse. By default it is found from the files."
+    )
     germline: Text | None = param(
         None, "FASTA of IMGT-gapped V alleles and J alleles, in place of the human IGH set.", file=True
     )
@@ -46,7 +56,11 @@ class CohortFiles(MatrixReading):
 
 
 class ValidationSplit(Group):
-    validation: Selection | None = param(None, "Set aside the samples where COLUMN=A,B for validation.")
+    validation: Selection | None = param(None, "Set aside the people where COLUMN=A,B for validation.")
+
+
+class Covariates(Group):
+    covariates: CommaList = param((), "Sheet or clinical columns to adjust for, as a comma list.")
 
 
 def _twin(name: str) -> tuple[Any, Any]:

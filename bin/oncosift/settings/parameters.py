@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from oncosift.errors import Faults
 from oncosift.settings.base import Group, Output, Preset, SampleColumns, Seeded, Text, param
-from oncosift.settings.inputs import Annotation, Sheet
+from oncosift.settings.inputs import Annotation, Covariates, Sheet, ValidationSplit
 from oncosift.settings.repertoire import Evaluation, RepertoireMethod
 from oncosift.settings.subtype import SubtypeMethod
 
@@ -31,7 +31,7 @@ class Platform(Group):
     max_memory: Text | None = param(None, "Most memory that one task may ask for, such as `16.GB`.")
 
 
-class Common(SampleColumns, Seeded, Preset):
+class Common(Covariates, ValidationSplit, SampleColumns, Seeded, Preset):
     """The parameters of both analyses."""
 
 

@@ -1,10 +1,10 @@
 """The options of ``oncosift predict``, for each kind of model."""
 
 from oncosift.settings.base import Group, Text, param
-from oncosift.settings.inputs import MatrixReading
+from oncosift.settings.inputs import MatrixReading, TableColumns
 
 
-class RepertoirePrediction(Group):
+class RepertoirePrediction(TableColumns):
     samplesheet: Text | None = param(None, "Table of files to score, with any patient and tissue.", file=True)
 
 

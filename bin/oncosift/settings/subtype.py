@@ -3,7 +3,7 @@
 from typing import Literal
 
 from oncosift.settings.base import CommaList, Group, SampleColumns, Seeded, Text, param
-from oncosift.settings.inputs import CohortFiles, ValidationFiles, ValidationSplit
+from oncosift.settings.inputs import CohortFiles, Covariates, ValidationFiles, ValidationSplit
 
 
 class Preparation(Group):
@@ -108,12 +108,11 @@ class NewData(Group):
     )
 
 
-class Covariates(Group):
-    covariates: CommaList = param((), "Clinical columns to adjust for, as a comma list.")
+class Classes(Covariates):
     classes: CommaList = param((), "Clinical columns only to cross-tabulate, such as published subtypes.")
 
 
-class Assessment(Covariates):
+class Assessment(Classes):
     horizon: float = param(5, "Years at which survival is compared.", gt=0, le=100)
     landmark: float = param(
         6, "Months after which treatment is compared; 0 for a randomised trial.", paper=0, ge=0, le=120
@@ -126,7 +125,7 @@ class Assessment(Covariates):
     max_gene_set: int = param(500, "Most measured genes of a gene set that is tested.", ge=1)
 
 
-class StudySettings(Covariates, ValidationFiles, ValidationSplit, CohortFiles, SampleColumns):
+class StudySettings(Classes, ValidationFiles, ValidationSplit, CohortFiles, SampleColumns):
     """What the discovery and validation sets depend on."""
 
 

@@ -1,21 +1,24 @@
-"""The sample sheet: which file holds which patient's tissue."""
+"""The sample sheet: which file holds which patient's sample, and its group."""
 
 import posixpath
 import re
-from collections import defaultdict
-from dataclasses import dataclass, replace
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
-from typing import Protocol
 from urllib.parse import quote, unquote, urljoin
 
 from oncosift.errors import Faults, InputError, examples
 from oncosift.formatting import counted
 from oncosift.inputs.file_names import shown_names
-from oncosift.inputs.receptors.tissues import is_tumour, tissue_name
-from oncosift.inputs.tables.headings import NO_VALUE, key, label
+from oncosift.inputs.receptors.groups import group_names, two_groups
+from oncosift.inputs.receptors.tissues import tissue_name
+from oncosift.inputs.tables.headings import GAPS, NO_VALUE, key, label
 from oncosift.inputs.tables.selection import selected
 from oncosift.inputs.tables.table import Row, Table, read_sheet
 from oncosift.settings.base import parse_selection
+from oncosift.settings.columns import parse_columns
+from oncosift.settings.parameters import RepertoireSettings
 
 _HEADINGS = {
     "patient": ("patient", "patient_id", "subject", "subject_id", "donor", "donor_id"),
@@ -28,23 +31,13 @@ _URL = re.compile(r"[A-Za-z][A-Za-z0-9+]+://")
 _LOCAL = re.compile(r"^file:(//(localhost)?)?(?=/)")
 
 
-class SheetSettings(Protocol):
-    @property
-    def positive(self) -> str | None: ...
-    @property
-    def negative(self) -> str | None: ...
-    @property
-    def subset(self) -> str | None: ...
-    @property
-    def batch_column(self) -> str | None: ...
-
-
 @dataclass(frozen=True)
 class SheetRow:
     """One file or pair of mates. ``files`` are absolute paths or URLs, and ``names`` are the same as typed.
 
-    In a sheet read without labels, ``patient`` and ``tissue`` may be empty. ``sample`` is the sheet's
-    column of that name, or else the first file as typed; rows that share it are lanes of one sample.
+    Rows that share ``patient`` and ``sample`` are pooled. ``sample`` is the sheet's column of that name, or
+    else the tissue, or else the patient. In a sheet read without labels, ``patient`` may be empty, and a
+    sample without a name has that of its first file.
     """
 
     patient: str
@@ -53,11 +46,18 @@ class SheetRow:
     files: tuple[str, ...]
     names: tuple[str, ...]
     sample: str
+    group: str = ""
+    """The value of --label, or "" where it is missing."""
+    covariates: dict[str, str | None] = field(default_factory=dict, hash=False)
+    set_aside: bool = False
+    """Whether --validation selects this person."""
+    part: str | None = None
+    """The value that selects this sample's rows in a table of many samples."""
 
 
 @dataclass(frozen=True)
 class SampleSheet:
-    """Sorted rows, and the two tissues to compare, spelt as in the rows (empty if read without labels)."""
+    """Sorted rows, and the two groups to compare, spelt as in the rows (empty if read without labels)."""
 
     rows: list[SheetRow]
     positive: str
@@ -79,66 +79,134 @@ def is_heading(heading: str) -> bool:
     return any(heading == key(name) for names in _HEADINGS.values() for name in names)
 
 
-def read_samplesheet(path: Path, base: str, settings: SheetSettings, labelled: bool = True) -> SampleSheet:
+def read_samplesheet(
+    path: Path, base: str, settings: RepertoireSettings, labelled: bool = True
+) -> SampleSheet:
     """Read a sheet whose files are relative to the folder or URI ``base``, without touching those files."""
     table = read_sheet(path, is_heading)
     faults = Faults()
-    needed = ("patient", "tissue", "file") if labelled else ("file",)
+    by_tissue = key(settings.label) == "tissue"
+    in_parts = "sample" in parse_columns(settings.columns)
+    needed = ("patient",) * labelled + ("tissue",) * (labelled and by_tissue) + ("sample",) * in_parts
+    needed += ("file",)
     columns = _columns(table, needed, settings.batch_column, faults)
-    chosen = table.rows
-    if not chosen:
+    chosen = table
+    if not table.rows:
         faults.append(f"{table.name} has a header but no rows.")
     elif settings.subset:
         with faults.collect():
-            chosen = _subset(table, settings.subset, columns.get("tissue"))
+            keep = _selected(table, "--subset", settings.subset, columns)
+            chosen = replace(table, rows=list(compress(table.rows, keep)))
     for role in (*needed, "batch"):
-        if role in columns and (lines := [row.line for row in chosen if not row.cells[columns[role]]]):
+        if role in columns and (lines := [row.line for row in chosen.rows if not row.cells[columns[role]]]):
             where = ", ".join(map(str, lines[:10])) + (" and more" if len(lines) > 10 else "")
             faults.append(f"{table.place(columns[role])}: empty on line {where}. Every row needs a {role}.")
-    rows = {row.line: _sheet_row(row, columns, base) for row in chosen}
+    rows = {row.line: _sheet_row(row, columns, base, labelled, in_parts) for row in chosen.rows}
     faults.extend(_file_faults(table.name, rows))
     positive = negative = ""
-    if labelled and (tissues := sorted({row.tissue for row in rows.values()} - {""})):
+    notes = list(table.notes)
+    if labelled and rows:
         with faults.collect():
-            positive, negative = _two_tissues(table.place(columns["tissue"]), tissues, settings)
+            rows = _with_covariates(rows, chosen, settings)
+        if settings.validation and "patient" in columns:
+            with faults.collect():
+                marked = _selected(chosen, "--validation", settings.validation, columns)
+                rows = _set_aside(rows, marked, table.name, notes)
+        with faults.collect():
+            column = columns.get("tissue") if by_tissue else table.require(settings.label, "--label")
+            if column is not None:
+                groups = group_names(chosen.cells(column))
+                rows = {n: replace(row, group=g) for (n, row), g in zip(rows.items(), groups, strict=True)}
+                faults.extend(_pooling_faults(table.name, table.header[column], rows))
+                found, noun = sorted(set(groups) - {""}), "tissue" if by_tissue else "group"
+                positive, negative = two_groups(
+                    table.place(column), noun, found, settings.positive, settings.negative
+                )
     faults.raise_any()
     ordered = sorted(rows.values(), key=lambda row: (row.patient, row.tissue, row.sample, row.names))
-    notes = table.notes + (_notes(ordered, positive, negative) if labelled else [])
-    if len(chosen) < len(table.rows):
-        notes.append(f"--subset keeps {len(chosen)} of the {len(table.rows)} rows of {table.name}.")
+    notes += _notes(ordered, positive, negative) if labelled else []
+    if len(chosen.rows) < len(table.rows):
+        notes.append(f"--subset keeps {len(chosen.rows)} of the {len(table.rows)} rows of {table.name}.")
     return SampleSheet(ordered, positive, negative, notes)
 
 
 def _columns(table: Table, needed: tuple[str, ...], batch: str | None, faults: Faults) -> dict[str, int]:
     columns = {}
+    purposes = {"tissue": "or name the column to predict with --label", "sample": "--columns sample="}
     for role, names in _HEADINGS.items():
         with faults.collect():
             if (found := table.find(*names)) is not None:
                 columns[role] = found
             elif role in needed:
-                table.require(role, f"a sample sheet needs {', '.join(needed)}")
+                table.require(role, purposes.get(role, f"a sample sheet needs {', '.join(needed)}"))
     if batch:
         with faults.collect():
             columns["batch"] = table.require(batch, "--batch_column")
     return columns
 
 
-def _subset(table: Table, selection: str, tissue: int | None) -> list[Row]:
-    column = table.require(parse_selection(selection)[0], "--subset")
-    spelling = tissue_name if column == tissue else label
-    keep = selected(table.cells(column), selection, f"--subset: {table.place(column)}", spelling)
-    return [row for row, kept in zip(table.rows, keep, strict=True) if kept]
+def _selected(table: Table, option: str, selection: str, columns: dict[str, int]) -> list[bool]:
+    column = table.require(parse_selection(selection)[0], option)
+    spelling = tissue_name if column == columns.get("tissue") else label
+    return selected(table.cells(column), selection, f"{option}: {table.place(column)}", spelling)
 
 
-def _sheet_row(row: Row, columns: dict[str, int], base: str) -> SheetRow:
+def _sheet_row(row: Row, columns: dict[str, int], base: str, labelled: bool, in_parts: bool) -> SheetRow:
     cells = defaultdict(str, {role: row.cells[column] for role, column in columns.items()})
     mate = "" if cells["file2"].lower() in NO_VALUE else cells["file2"]
     names = tuple(filter(None, (cells["file"], mate)))
     files = tuple(_resolve(name, base) for name in names)
-    sample = cells["sample"] or cells["file"]
-    return SheetRow(
-        cells["patient"], tissue_name(cells["tissue"]), cells["batch"] or None, files, names, sample
-    )
+    patient, tissue = cells["patient"], tissue_name(cells["tissue"])
+    sample = cells["sample"] or ((tissue or patient) if labelled else cells["file"])
+    part = cells["sample"] if in_parts else None
+    return SheetRow(patient, tissue, cells["batch"] or None, files, names, sample, part=part)
+
+
+def _with_covariates(
+    rows: dict[int, SheetRow], table: Table, settings: RepertoireSettings
+) -> dict[int, SheetRow]:
+    columns = {name: table.require(name, "--covariates") for name in settings.covariates}
+    if key(settings.label) in map(key, columns):
+        raise InputError(f'"{settings.label}" is the column to predict. Take it out of --covariates.')
+    return {
+        line: replace(
+            rows[line],
+            covariates={
+                name: None if cells[at].lower() in GAPS else cells[at] for name, at in columns.items()
+            },
+        )
+        for line, cells in table.rows
+    }
+
+
+def _set_aside(
+    rows: dict[int, SheetRow], marked: list[bool], sheet: str, notes: list[str]
+) -> dict[int, SheetRow]:
+    """A person with any marked row is set aside whole, since their samples share clones."""
+    people = {row.patient for row in compress(rows.values(), marked)}
+    if all(row.patient in people for row in rows.values()):
+        raise InputError(f"--validation sets aside everyone in {sheet}. Leave some people to train on.")
+    unmarked = {row.patient for row, mark in zip(rows.values(), marked, strict=True) if not mark}
+    if partly := sorted(people & unmarked):
+        notes.append(
+            f"--validation selects only some rows of {examples(partly)}; all of theirs are set aside."
+        )
+    return {line: replace(row, set_aside=row.patient in people) for line, row in rows.items()}
+
+
+def _pooling_faults(sheet: str, heading: str, rows: dict[int, SheetRow]) -> list[str]:
+    faults = []
+    first: dict[tuple[str, str], int] = {}
+    for line, row in rows.items():
+        earlier = first.setdefault((row.patient, row.sample), line)
+        other = rows[earlier]
+        if row.patient and (row.group, row.tissue) != (other.group, other.tissue):
+            faults.append(
+                f'{sheet}, lines {earlier} and {line}: both are sample "{row.sample}" of patient '
+                f'"{row.patient}", but they differ in "{heading if row.group != other.group else "tissue"}". '
+                'Correct that, or give each sample its own name in a column "sample".'
+            )
+    return faults
 
 
 def _resolve(name: str, base: str) -> str:
@@ -156,13 +224,15 @@ def _resolve(name: str, base: str) -> str:
 
 def _file_faults(sheet: str, rows: dict[int, SheetRow]) -> list[str]:
     faults = []
-    seen: dict[str, int] = {}
+    seen: dict[tuple[str, str | None], int] = {}
     for line, row in rows.items():
         for file, name in zip(row.files, row.names, strict=True):
             place = f'{sheet}, line {line}: "{name}"'
-            if file in seen:
-                faults.append(f"{place} is listed twice; it is also on line {seen[file]}. List a file once.")
-            seen.setdefault(file, line)
+            if (earlier := seen.get((file, row.part))) is not None:
+                remedy = "List a file once, or if it holds many samples give --columns sample=HEADING."
+                remedy = "List each of its samples once." if row.part else remedy
+                faults.append(f"{place} is listed twice; it is also on line {earlier}. {remedy}")
+            seen.setdefault((file, row.part), line)
             if variable := re.search(r"\$\{?\w+", file):
                 faults.append(
                     f'{place} has "{variable[0]}" in its path, which Nextflow cannot stage. '
@@ -173,48 +243,17 @@ def _file_faults(sheet: str, rows: dict[int, SheetRow]) -> list[str]:
     return faults
 
 
-def _two_tissues(place: str, tissues: list[str], settings: SheetSettings) -> tuple[str, str]:
-    listed = examples(tissues, 10)
-    if len(tissues) == 1:
-        raise InputError(f"{place}: there is only one tissue, {listed}. The analysis compares two.")
-    positive, negative = tissue_name(settings.positive or ""), tissue_name(settings.negative or "")
-    Faults(
-        f'--{option} "{given}" is not a tissue in {place}, which has {listed}.'
-        for option, given in (("positive", positive), ("negative", negative))
-        if given and given not in tissues
-    ).raise_any()
-    if positive and positive == negative:
-        raise InputError(f'--positive and --negative are both "{positive}". Name two different tissues.')
-    if not positive:
-        others = [tissue for tissue in tissues if tissue != negative]
-        tumours = [t for t in others if len(others) == 1 or is_tumour(t)]
-        if len(tumours) != 1:
-            raise InputError(
-                f"{place}: it is unclear which of {listed} is the tumour. "
-                "Name the two tissues to compare with --positive and --negative."
-            )
-        positive = tumours[0]
-    others = [tissue for tissue in tissues if tissue != positive]
-    if not negative and len(others) > 1:
-        raise InputError(
-            f'{place}: "{positive}" could be compared with any of {examples(others, 10)}. Say which with '
-            "--negative, or correct the spelling. Any third tissue is then scored, but not trained on."
-        )
-    return positive, negative or others[0]
-
-
 def _notes(rows: list[SheetRow], positive: str, negative: str) -> list[str]:
-    tissues, spellings = defaultdict(list), defaultdict(set)
+    spellings = defaultdict(set)
     for row in rows:
-        tissues[row.patient].append(row.tissue)
         spellings[label(row.patient)].add(row.patient)
     notes = []
-    if pooled := sum(own.count(tissue) > 1 for own in tissues.values() for tissue in set(own)):
-        notes.append(f"Rows of the same patient and tissue are pooled, in {counted(pooled, 'sample')}.")
-    if unpaired := [patient for patient, own in tissues.items() if not {positive, negative} <= set(own)]:
-        notes.append(f"Without both tissues, so scored but not trained on: {examples(unpaired)}.")
-    if third := sorted({row.tissue for row in rows} - {positive, negative}):
-        notes.append(f"Other tissues are scored but not trained on: {examples(third)}.")
+    if pooled := sum(count > 1 for count in Counter((row.patient, row.sample) for row in rows).values()):
+        notes.append(f"Rows of the same patient and sample are pooled, in {counted(pooled, 'sample')}.")
+    if unlabelled := sorted({row.patient for row in rows if not row.group}):
+        notes.append(f"Samples without a label are scored but not trained on: {examples(unlabelled)}.")
+    if third := sorted({row.group for row in rows} - {positive, negative, ""}):
+        notes.append(f"Other groups are scored but not trained on: {examples(third)}.")
     if alike := sorted(name for names in spellings.values() if len(names) > 1 for name in names):
         notes.append(f"These ids differ only in case, and are read as different patients: {examples(alike)}.")
     return notes
