@@ -22,6 +22,7 @@ from oncosift.repertoire.isotypes import draw_isotypes
 from oncosift.repertoire.model import RepertoireModel
 from oncosift.repertoire.plan import missing_files
 from oncosift.repertoire.scoring import score_sample
+from oncosift.settings.parameters import RepertoireSettings
 from oncosift.settings.prediction import RepertoirePrediction
 from oncosift.settings.repertoire import Snippets
 from oncosift.stats.auc import sample_auc
@@ -34,10 +35,6 @@ class _Biopsy:
     lanes: list[tuple[Path, ...]]
     patient: str = ""
     tissue: str = ""
-
-
-class _WholeSheet:
-    positive = negative = subset = batch_column = None
 
 
 def predict(
@@ -80,7 +77,7 @@ def predict(
 def _listed(sheet: Path) -> list[_Biopsy]:
     """Rows are lanes of one sample if they share its name or, without names, a patient and a tissue."""
     biopsies: dict[tuple[str, ...], _Biopsy] = {}
-    rows = read_samplesheet(sheet, str(sheet.absolute().parent), _WholeSheet(), labelled=False).rows
+    rows = read_samplesheet(sheet, str(sheet.absolute().parent), RepertoireSettings(), labelled=False).rows
     missing_files(rows, sheet.name).raise_any()
     for row in rows:
         unnamed = row.patient and row.tissue and row.sample == row.names[0]
