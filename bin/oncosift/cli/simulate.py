@@ -17,6 +17,7 @@ from oncosift.settings.parameters import parse_settings
 _RECORD = "simulated.json"
 _MOST = {"patients": limits.SAMPLES, "clones": 1_000_000, "features": limits.FEATURES}
 _STRONGEST_EFFECT = 100
+_OWN = {"repertoire": ("reads", "clones", "unpaired", "locus"), "subtype": ("features",)}
 
 
 def main(arguments: list[str]) -> None:
@@ -28,6 +29,8 @@ def main(arguments: list[str]) -> None:
         "--effect", type=float, default=1.0, help="Strength of what is planted; 0 is nothing."
     )
     parser.add_argument("--reads", action="store_true", help="Repertoires: write FASTQ pairs, not tables.")
+    parser.add_argument("--unpaired", action="store_true", help="Repertoires: one sample from each person.")
+    parser.add_argument("--locus", choices=["IGH", "TRB"], help="Repertoires: the chain, IGH by default.")
     parser.add_argument("--clones", type=int, help="Repertoires: the usual number of clones in a sample.")
     parser.add_argument("--features", type=int, help="Subtypes: the number of proteins, 2,058 by default.")
     parser.add_settings(Seeded)
@@ -40,9 +43,9 @@ def main(arguments: list[str]) -> None:
         parser.error(f"--patients times --features must be at most {limits.MATRIX_CELLS:,}")
     if not 0 <= options.effect <= _STRONGEST_EFFECT:
         parser.error(f"--effect must be from 0 to {_STRONGEST_EFFECT}")
-    own = ("reads", "clones") if options.analysis == "repertoire" else ("features",)
+    own = _OWN[options.analysis]
     extra: dict[str, Any] = {
-        name: value for name in ("reads", "clones", "features") if (value := getattr(options, name))
+        name: value for names in _OWN.values() for name in names if (value := getattr(options, name))
     }
     for name in sorted(set(extra) - set(own)):
         parser.error(f"--{name} does not apply to {options.analysis}")

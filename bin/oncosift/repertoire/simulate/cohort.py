@@ -1,10 +1,10 @@
-"""Paired tumour and normal repertoires, built from the germline, with a planted difference."""
+"""Tumour and normal repertoires, paired or not, with a planted difference."""
 
 import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,9 @@ import pandas as pd
 from oncosift.errors import InputError
 from oncosift.hashing import derive_seed
 from oncosift.inputs.receptors.table import COLUMNS, DTYPES, to_airr
-from oncosift.repertoire.simulate.antibodies import CODONS, Antibodies, gene_names, rearrange
+from oncosift.repertoire.simulate.antibodies import CODONS, gene_names, rearrange
 from oncosift.repertoire.simulate.reads import write_read_pairs
+from oncosift.repertoire.simulate.t_cells import T_GENES, beta_chains
 from oncosift.tsv import write_tsv
 
 TISSUES = ("normal", "tumor")
@@ -39,6 +40,10 @@ class Simulation:
     motif: str = ""
     """Up to six amino acids, written over the start of the CDR3 in some tumour clones."""
     motif_share: float = 0.4
+    unpaired: bool = False
+    """Each person gives one sample: the odd-numbered a normal one, and the even-numbered a tumour."""
+    locus: str = "IGH"
+    """IGH, or TRB, which has no mutations, isotypes or reads."""
 
 
 def simulate_repertoire(
@@ -54,12 +59,15 @@ def simulate_repertoire(
 
     With ``reads``, the first ``read_patients`` (or all) have paired FASTQ files in place of tables.
     """
+    plan = Simulation(**design)
+    if reads and plan.locus != "IGH":
+        raise InputError(f"Reads need a germline, and none is bundled for {plan.locus}. Leave out --reads.")
     (outdir / "samples").mkdir(parents=True, exist_ok=True)
     with_reads = (patients if read_patients is None else read_patients) if reads else 0
     sheet = []
     for index, (patient, tissue, table) in enumerate(simulate_samples(patients, effect, seed, **design)):
         stem = f"samples/{patient}_{tissue}"
-        if index // len(TISSUES) < with_reads:
+        if index // (1 if plan.unpaired else len(TISSUES)) < with_reads:
             files = [f"{stem}_R1.fastq.gz", f"{stem}_R2.fastq.gz"]
             rng = np.random.default_rng(derive_seed(seed, "reads", patient, tissue))
             sequences, counts = list(table["sequence"]), list(table["duplicate_count"])
@@ -71,17 +79,18 @@ def simulate_repertoire(
             dict(zip(("patient", "tissue", "file", "file2"), (patient, tissue, *files), strict=False))
         )
     pd.DataFrame(sheet).to_csv(outdir / "samplesheet.csv", index=False, lineterminator="\n")
-    planted = _tissue_effect(seed).scaled(effect)
+    planted = _tissue_effect(seed, plan.locus).scaled(effect)
     truth = {
         "patients": patients,
         "effect": effect,
         "seed": seed,
-        **asdict(Simulation(**design)),
-        "tumor_log_mutation_rate": planted.mutation_rate,
+        **asdict(plan),
         "tumor_log_inserted_bases": planted.insertions,
-        "tumor_log_isotype_use": dict(zip(_ISOTYPES, planted.isotypes.tolist(), strict=True)),
-        "tumor_log_v_use": dict(zip(gene_names("V"), planted.v.tolist(), strict=True)),
+        "tumor_log_v_use": dict(zip(_genes(plan.locus, "V"), planted.v.tolist(), strict=True)),
     }
+    if plan.locus == "IGH":
+        truth["tumor_log_mutation_rate"] = planted.mutation_rate
+        truth["tumor_log_isotype_use"] = dict(zip(_ISOTYPES, planted.isotypes.tolist(), strict=True))
     (outdir / "truth.json").write_text(json.dumps(truth, indent=1), encoding="utf-8")
 
 
@@ -90,20 +99,28 @@ def simulate_samples(
 ) -> Iterator[tuple[str, str, pd.DataFrame]]:
     """Yield patient, tissue and receptor table, whose ``clone_id`` is the truth.
 
-    The effect gives tumour clones fewer mutations, longer junctions, more IgG and other V genes.
+    The effect gives tumour clones longer junctions and other V genes, and in IGH fewer mutations and more IgG.
     """
     plan = Simulation(**design)
     if len(plan.motif) > 6 or not set(plan.motif) <= set(CODONS):
         raise InputError(f'The motif "{plan.motif}" must be at most six amino acids, in capitals.')
-    population = _Traits.random(np.random.default_rng(derive_seed(seed, "population")), 4, rates=0)
-    planted = _tissue_effect(seed).scaled(effect)
+    if plan.locus not in ("IGH", "TRB"):
+        raise InputError(f"The locus {plan.locus} cannot be simulated. Choose IGH or TRB.")
+    population = _Traits.random(
+        plan.locus, np.random.default_rng(derive_seed(seed, "population")), 4, rates=0
+    )
+    planted = _tissue_effect(seed, plan.locus).scaled(effect)
     for number in range(1, patients + 1):
         patient = f"P{number:02}"
         rng = np.random.default_rng(derive_seed(seed, "patient", number))
-        person = population + _Traits.random(rng, plan.noise)
-        traits = [person + _Traits.random(rng, plan.noise / 2) + planted.scaled(tumor) for tumor in (0, 1)]
-        for tissue, table in zip(TISSUES, _patient(traits, plan, rng), strict=True):
-            yield patient, tissue, table
+        person = population + _Traits.random(plan.locus, rng, plan.noise)
+        traits = [
+            person + _Traits.random(plan.locus, rng, plan.noise / 2) + planted.scaled(tumor)
+            for tumor in (0, 1)
+        ]
+        for tissue, table in zip(TISSUES, _patient(traits, plan, seed, rng), strict=True):
+            if not plan.unpaired or tissue == TISSUES[(number - 1) % 2]:
+                yield patient, tissue, table
 
 
 @dataclass(frozen=True)
@@ -117,9 +134,10 @@ class _Traits:
     insertions: float
 
     @classmethod
-    def random(cls, rng: np.random.Generator, scale: float, rates: float = 1) -> "_Traits":
+    def random(cls, locus: str, rng: np.random.Generator, scale: float, rates: float = 1) -> "_Traits":
         v, j, isotypes = (
-            rng.normal(0, scale / 4, len(names)) for names in (gene_names("V"), gene_names("J"), _ISOTYPES)
+            rng.normal(0, scale / 4, len(names))
+            for names in (_genes(locus, "V"), _genes(locus, "J"), _ISOTYPES)
         )
         return cls(v, j, isotypes * rates, *(rng.normal(0, [0.15, 0.08]) * scale * rates))
 
@@ -130,29 +148,44 @@ class _Traits:
         return _Traits(*(value * factor for value in vars(self).values()))
 
 
-def _tissue_effect(seed: int) -> _Traits:
-    v = np.random.default_rng(derive_seed(seed, "effect")).normal(0, 0.5, len(gene_names("V")))
-    return _Traits(v, np.zeros(len(gene_names("J"))), np.array([-0.3, 0, 0.3]), -0.45, 0.2)
+def _genes(locus: str, segment: Literal["V", "J"]) -> list[str]:
+    return gene_names(segment) if locus == "IGH" else T_GENES[segment]
 
 
-def _patient(traits: list[_Traits], plan: Simulation, rng: np.random.Generator) -> list[pd.DataFrame]:
+def _tissue_effect(seed: int, locus: str) -> _Traits:
+    v = np.random.default_rng(derive_seed(seed, "effect")).normal(0, 0.5, len(_genes(locus, "V")))
+    return _Traits(v, np.zeros(len(_genes(locus, "J"))), np.array([-0.3, 0, 0.3]), -0.45, 0.2)
+
+
+def _patient(
+    traits: list[_Traits], plan: Simulation, seed: int, rng: np.random.Generator
+) -> list[pd.DataFrame]:
     home = np.repeat([0, 1], plan.clones)
 
     def draw(name: str) -> np.ndarray:
         odds = (np.exp(getattr(own, name)) for own in traits)
         return np.concatenate([rng.choice(len(use), plan.clones, p=use / use.sum()) for use in odds])
 
-    size = rng.normal(size=len(home))
-    founders = rearrange(draw("v"), draw("j"), 7 * np.exp([own.insertions for own in traits])[home], rng)
-    log_rate = np.array([own.mutation_rate for own in traits])[home] + plan.size_mutations * size
-    founders = founders.mutated(rng.gamma(3, 5 * np.exp(log_rate)), 1, rng)
-    founders = founders.with_motif(plan.motif, (home == 1) & (rng.random(len(home)) < plan.motif_share))
+    def carriers() -> np.ndarray:
+        return (home == 1) & (rng.random(len(home)) < plan.motif_share)
 
-    clone = np.repeat(np.arange(len(home)), 1 + rng.poisson(2 * np.exp(size / 2)))
-    variants = founders.take(clone).mutated(2, 0.3, rng)
-    share = rng.exponential(size=len(clone)) ** 2
+    size = rng.normal(size=len(home))
+    v, j, insertions = draw("v"), draw("j"), np.exp([own.insertions for own in traits])[home]
+    if plan.locus == "IGH":
+        founders = rearrange(v, j, 7 * insertions, rng)
+        log_rate = np.array([own.mutation_rate for own in traits])[home] + plan.size_mutations * size
+        founders = founders.mutated(rng.gamma(3, 5 * np.exp(log_rate)), 1, rng)
+        founders = founders.with_motif(plan.motif, carriers())
+        clone = np.repeat(np.arange(len(home)), 1 + rng.poisson(2 * np.exp(size / 2)))
+        columns = founders.take(clone).mutated(2, 0.3, rng).columns()
+        share = rng.exponential(size=len(clone)) ** 2
+        columns["isotype"] = np.array(_ISOTYPES)[draw("isotypes")][clone]
+    else:
+        motifs = np.where(carriers(), plan.motif, "").tolist()
+        columns = beta_chains(v, j, 3 * insertions, motifs, plan.clones, derive_seed(seed, "public"), rng)
+        clone, share = np.arange(len(home)), np.ones(len(home))
+    columns["clone_id"] = clone.astype(str)
     share *= (np.exp(_SIZE_SPREAD * size) / np.bincount(clone, share))[clone]
-    isotypes = np.array(_ISOTYPES)[draw("isotypes")]
     abroad = (rng.random(len(home)) < _IN_BOTH) * rng.random(len(home))
     tables = []
     for tissue, ratio in enumerate((1, plan.depth_ratio)):
@@ -160,15 +193,12 @@ def _patient(traits: list[_Traits], plan: Simulation, rng: np.random.Generator) 
         depth = plan.clones * plan.reads_per_clone * ratio * rng.lognormal(0, 0.2 * plan.noise)
         counts = rng.multinomial(round(depth), frequency / frequency.sum())
         seen = np.flatnonzero(counts)
-        tables.append(_table(variants.take(seen), clone[seen], isotypes[clone[seen]], counts[seen]))
+        tables.append(_table({name: values[seen] for name, values in columns.items()}, counts[seen]))
     return tables
 
 
-def _table(
-    antibodies: Antibodies, clones: np.ndarray, isotypes: np.ndarray, counts: np.ndarray
-) -> pd.DataFrame:
-    columns = antibodies.columns() | {"isotype": isotypes, "clone_id": clones.astype(str)}
-    index, _ = pd.factorize(columns["sequence"])
+def _table(columns: dict[str, np.ndarray], counts: np.ndarray) -> pd.DataFrame:
+    index, _ = pd.factorize(columns.get("sequence", columns["junction"]))
     first = np.unique(index, return_index=True)[1]
     columns = {name: values[first] for name, values in columns.items()}
     columns |= {
