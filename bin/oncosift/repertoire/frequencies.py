@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import pandas as pd
@@ -92,7 +92,7 @@ def _kmers(name: str, size: int) -> Spectrum:
 
 _MUTATION_LEVELS = [
     "0",
-    *(f"{low} to {high - 1}" for low, high in zip(_MUTATION_CUTS, _MUTATION_CUTS[1:], strict=False)),
+    *(f"{low} to {high - 1}" for low, high in pairwise(_MUTATION_CUTS)),
     f"{_MUTATION_CUTS[-1]} or more",
 ]
 GENE_SPECTRA = (Spectrum("V gene", "v_gene"), Spectrum("J gene", "j_gene"))

@@ -40,7 +40,7 @@ def refit_test(
     """The share of labellings under which held-out scores follow the labels at least as closely as they do.
 
     Every fold is refitted for each row of ``permuted``, so the test needs no correction for folds that share
-    training patients. The statistic is the correlation of scores with labels, within people who have both.
+    training patients. The statistic is the covariance of scores with labels, within people who have both.
     """
     observed = samples["label"].to_numpy()
     # The true labelling counts once, whether the permutations are all that there are or a random draw.
@@ -50,12 +50,6 @@ def refit_test(
     has_both = samples.groupby("patient")["label"].transform("nunique").to_numpy() == 2
     stratum = pd.factorize(np.where(has_both, people, -1))[0]
     members = np.eye(stratum.max() + 1)[stratum]
-
-    def standardised(values: np.ndarray) -> np.ndarray:
-        centred = values - (values @ members / members.sum(axis=0))[:, stratum]
-        return centred / np.linalg.norm(centred, axis=1, keepdims=True).clip(_TIE)
-
-    statistic = (standardised(refitted_scores(name, samples, folds, labels)) * standardised(labels)).sum(
-        axis=1
-    )
+    contrasts = labels - (labels @ members / members.sum(axis=0))[:, stratum]
+    statistic = (refitted_scores(name, samples, folds, labels) * contrasts).sum(axis=1)
     return float(np.mean(statistic[int(is_listed) :] >= statistic[0] - _TIE))
