@@ -1,30 +1,36 @@
-"""Do a clone's counts in two samples differ by more than those of the other clones do?
+"""Do a clone's counts in two samples differ by more than those of the unchanged clones do?
 
-In each sample a clone's frequency is multiplied by its own gamma variable, with mean 1 and a coefficient of
-variation ``cv``. Given the clone's total, its first count is then taken as binomial, with odds that are the
-ratio of the depths times the ratio of the two variables. At equal depths this is the beta-binomial
-distribution, and without variation it is the binomial limit of Fisher's exact test.
+Given a clone's total, its first count is binomial. The log odds of an unchanged clone are normal, with a
+centre near the log ratio of the depths and a standard deviation, the spread, that is fitted to the clones
+themselves. Without spread, this is the binomial limit of Fisher's exact test.
 """
 
-from bisect import bisect_left
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+from scipy import special, stats
 
 _FEWEST_CLONES = 10  # With fewer, a sample says nothing about its reads per molecule.
 _RARE = 0.8  # This share of a sample's clones, the smallest, are taken to come from about one molecule.
-_INFORMATIVE = 10  # molecules, below which sampling noise hides a clone's variation
-_FITTED_CLONES = 40, 1000  # The fewest and the most clones, largest first, on which the variation is fitted.
-_TAIL = 0.25  # The fit matches the share of clones with a p-value below this.
-_VARIATIONS = np.geomspace(0.2, 3.2, 33)  # No two samples of a person are taken to agree more closely.
-_GRID = np.linspace(-16, 16, 321)  # standard deviations of the log ratio of the two variables
+_FITTED_CLONES = 1000  # The background is fitted to this many of the largest clones.
+_MOST_MOLECULES = 2000  # Larger clones are scaled to this in the fit, where they have no sampling noise left.
+# Without replicates, a change of the whole repertoire looks like noise. So the spread has a ceiling, at which
+# 95% of unchanged clones lie within sevenfold, as between two biopsies of one tumour.
+_SPREADS = np.geomspace(0.2, 1, 21)
+_SHIFTS = np.linspace(-1.5, 1.5, 31)  # A clone that grows lowers the frequency of all the others.
+_CHANGED_SHARES, _CHANGED_SPREAD = (0, 0.02, 0.05, 0.1, 0.2, 0.3), 4.0
+# Weak priors, which decide only where the samples have few clones in common: a spread of about 1, no shift.
+_LOG_SPREAD_SD, _SHIFT_SD = 0.5, 0.3
+_CAUTION = 0.84  # The spread is this quantile of its posterior: about a standard error above the estimate.
+_LOG_RATIOS = np.linspace(-14, 14, 701)
+_DEVIATIONS = np.linspace(-12, 12, 241)
+_TESTABLE = 0.005  # A clone is tested if some split of its total could give a p-value below this.
 
 
 class CountTest(NamedTuple):
     p_value: np.ndarray
     """Two-sided, and missing for a clone with too few molecules to be tested."""
-    cv: float
+    spread: float
 
 
 def reads_per_molecule(counts: np.ndarray) -> float:
@@ -39,46 +45,61 @@ def reads_per_molecule(counts: np.ndarray) -> float:
     return float(np.quantile(rare, 0.5, weights=rare, method="inverted_cdf"))
 
 
-def tails(first: np.ndarray, second: np.ndarray, odds: float, cv: float) -> tuple[np.ndarray, np.ndarray]:
-    """The chances of a first count at most, and at least, as large. ``odds`` is the ratio of the depths."""
-    shape = cv**-2
-    shifts = _GRID * np.sqrt(2 * special.polygamma(1, shape))
-    weights = special.softmax(shape * (special.log_expit(shifts) + special.log_expit(-shifts)))
-    log_odds = np.log(odds) + shifts
+def upper_tail(first: np.ndarray, second: np.ndarray, centre: float, spread: float) -> np.ndarray:
+    """The chance of a first count at least as large, given the total and the log odds' distribution."""
     pairs, index = np.unique(np.column_stack([first, second]), axis=0, return_inverse=True)
     own, other = pairs[:, :1], pairs[:, 1:]
-    at_most = special.bdtrc(other - 1, own + other, special.expit(-log_odds)) @ weights
-    at_least = special.bdtrc(own - 1, own + other, special.expit(log_odds)) @ weights
-    return at_most[index], at_least[index]
+    chances = special.bdtrc(own - 1, own + other, special.expit(centre + spread * _DEVIATIONS))
+    return np.asarray(chances @ special.softmax(-(_DEVIATIONS**2) / 2))[index]
 
 
-def fit_variation(first: np.ndarray, second: np.ndarray, odds: float) -> float:
-    """The least ``cv`` that leaves no excess of large clones in the tails, with a standard error to spare.
+def fit_background(first: np.ndarray, second: np.ndarray, log_depths: float) -> tuple[float, float]:
+    """The centre and spread of the unchanged clones, from those that both samples have.
 
-    A clone that really changed counts once, however far it moved, so a minority of them do little harm.
+    The likelihood is conditional on that, so clones that appear or vanish do not count as noise. Those that
+    change while present in both fall to a wide second component.
     """
-    totals = first + second
-    count = np.clip((totals >= _INFORMATIVE).sum(), *_FITTED_CLONES)
-    largest = np.argsort(-totals, kind="stable")[:count]
-    allowed = _TAIL * len(largest) - np.sqrt(_TAIL * (1 - _TAIL) * len(largest))
+    totals = np.where((first > 0) & (second > 0), first + second, 0)
+    largest = np.argsort(-totals, kind="stable")[: min(_FITTED_CLONES, np.count_nonzero(totals))]
+    total = np.minimum(totals[largest], _MOST_MOLECULES)[:, None]
+    own = np.clip(np.rint(first[largest, None] * total / totals[largest, None]), 1, total - 1)
+    share = special.expit(log_depths + _LOG_RATIOS)
+    observed, in_both = stats.binom.pmf(own, total, share), 1 - share**total - (1 - share) ** total
 
-    def fits(cv: float) -> bool:
-        at_most, at_least = tails(first[largest], second[largest], odds, cv)
-        # Counts are discrete, so a clone lies in a tail by the share of its own probability that does.
-        own = np.maximum(at_most + at_least - 1, 1e-12)
-        inside = sum(np.clip((_TAIL / 2 - side) / own + 1, 0, 1).sum() for side in (at_most, at_least))
-        return bool(inside <= allowed)
+    def chances(shifts: np.ndarray, spread: float) -> np.ndarray:
+        weights = special.softmax(-(((_LOG_RATIOS[:, None] - shifts) / spread) ** 2) / 2, axis=0)
+        return np.asarray((observed @ weights) / (in_both @ weights)) + np.finfo(float).tiny
 
-    return float(_VARIATIONS[bisect_left(_VARIATIONS, True, hi=len(_VARIATIONS) - 1, key=fits)])
+    changed = chances(np.zeros(1), _CHANGED_SPREAD)
+    fits = np.array(
+        [
+            [np.log((1 - part) * unchanged + part * changed).sum(axis=0) for part in _CHANGED_SHARES]
+            for unchanged in (chances(_SHIFTS, spread) for spread in _SPREADS)
+        ]
+    )
+    prior = -((np.log(_SPREADS)[:, None] / _LOG_SPREAD_SD) ** 2 + (_SHIFTS / _SHIFT_SD) ** 2) / 2
+    posterior = special.softmax(special.logsumexp(fits, axis=1) + prior)
+    spread = np.quantile(_SPREADS, _CAUTION, weights=posterior.sum(axis=1), method="inverted_cdf")
+    return log_depths + float(posterior.sum(axis=0) @ _SHIFTS), float(spread)
 
 
-def compare_counts(first: np.ndarray, second: np.ndarray, fewest: int) -> CountTest:
-    """Test each clone that has ``fewest`` molecules in all. The counts are those of two whole samples."""
+def compare_counts(first: np.ndarray, second: np.ndarray) -> CountTest:
+    """Test each clone whose total is large enough. The counts are those of two whole samples.
+
+    A rise or a fall must hold both against the unchanged clones and against the sample as a whole.
+    """
     first, second = first / reads_per_molecule(first), second / reads_per_molecule(second)
-    odds = first.sum() / second.sum()
+    log_depths = float(np.log(first.sum() / second.sum()))
     first, second = np.rint(first).astype(np.int64), np.rint(second).astype(np.int64)
-    cv = fit_variation(first, second, odds)
-    tested = first + second >= fewest
+    centre, spread = fit_background(first, second, log_depths)
+    low, high = sorted([centre, log_depths])
+
+    def two_sided(own: np.ndarray, other: np.ndarray) -> np.ndarray:
+        rise, fall = upper_tail(own, other, high, spread), upper_tail(other, own, -low, spread)
+        return np.asarray(np.minimum(2 * np.minimum(rise, fall), 1))
+
+    totals = first + second
+    tested = np.minimum(two_sided(totals, 0 * totals), two_sided(0 * totals, totals)) < _TESTABLE
     p_value = np.full(len(first), np.nan)
-    p_value[tested] = np.minimum(2 * np.minimum(*tails(first[tested], second[tested], odds, cv)), 1)
-    return CountTest(p_value, cv)
+    p_value[tested] = two_sided(first[tested], second[tested])
+    return CountTest(p_value, spread)

@@ -11,11 +11,10 @@ from oncosift.stats.constants import ALPHA
 from oncosift.stats.overdispersion import compare_counts
 
 EXPANDED, CONTRACTED, UNCHANGED = "expanded", "contracted", "none"
-FEWEST_MOLECULES = 5  # Rarer clones could hardly be significant, and would only dilute the FDR.
-MOST_UNCHANGED = 1000  # The table's rows for each patient, besides the clones that changed.
+MOST_UNCHANGED = 500  # The table's rows for each patient, besides the clones that changed.
 COUNTS = ["count_positive", "count_negative", "fraction_positive", "fraction_negative"]
 _RECEPTOR = ["junction_aa", "v_call", "j_call"]
-COLUMNS = ["patient", "clone", "change", *COUNTS, "p_value", "fdr", *_RECEPTOR, "clones_tested", "cv"]
+COLUMNS = ["patient", "clone", "change", *COUNTS, "p_value", "fdr", *_RECEPTOR, "clones_tested", "spread"]
 
 
 def own_rows(patient_rows: pd.DataFrame) -> pd.DataFrame:
@@ -26,9 +25,9 @@ def own_rows(patient_rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def compare_clones(own: pd.DataFrame) -> pd.DataFrame:
-    """``COUNTS``, p_value, fdr, change and cv by clone, with each group's samples pooled.
+    """``COUNTS``, p_value, fdr, change and spread by clone, with each group's samples pooled.
 
-    A clone that is too rare has no p-value, and nor has any unless both groups are there.
+    A clone that is too rare has no p-value, and none has a spread unless both groups are there.
     """
     reads = own["duplicate_count"].astype("int64")
     clones = pd.DataFrame(
@@ -42,11 +41,9 @@ def compare_clones(own: pd.DataFrame) -> pd.DataFrame:
         positive / positive.sum(),
         negative / negative.sum(),
     )
-    clones[["p_value", "fdr", "cv"]] = np.nan
+    clones[["p_value", "fdr", "spread"]] = np.nan
     if positive.any() and negative.any():
-        clones["p_value"], clones["cv"] = compare_counts(
-            positive.to_numpy(), negative.to_numpy(), FEWEST_MOLECULES
-        )
+        clones["p_value"], clones["spread"] = compare_counts(positive.to_numpy(), negative.to_numpy())
         tested = clones["p_value"].notna()
         clones.loc[tested, "fdr"] = false_discovery_control(clones.loc[tested, "p_value"])
     direction = np.where(clones["fraction_positive"] > clones["fraction_negative"], EXPANDED, CONTRACTED)
@@ -54,16 +51,16 @@ def compare_clones(own: pd.DataFrame) -> pd.DataFrame:
 
 
 def expansion_table(patient_rows: pd.DataFrame) -> pd.DataFrame:
-    """One patient's clones that changed, and the most frequent of the others that were tested."""
+    """One patient's clones that changed, and the most frequent of the others, tested or not."""
     own = own_rows(patient_rows)
-    tested = compare_clones(own).dropna(subset="p_value")
-    unchanged = tested[tested["change"] == UNCHANGED]
+    clones = compare_clones(own).dropna(subset="spread")
+    unchanged = clones[clones["change"] == UNCHANGED]
     frequency = unchanged["fraction_positive"] + unchanged["fraction_negative"]
-    listed = tested.drop(frequency.sort_values(ascending=False, kind="stable").index[MOST_UNCHANGED:])
+    listed = clones.drop(frequency.sort_values(ascending=False, kind="stable").index[MOST_UNCHANGED:])
     members = own[own["clone"].isin(listed.index)]
     shown = members.sort_values("duplicate_count", ascending=False, kind="stable").drop_duplicates("clone")
     table = listed.reset_index().merge(shown.reindex(columns=["patient", "clone", *_RECEPTOR]), on="clone")
-    return table.assign(clones_tested=len(tested))[COLUMNS]
+    return table.assign(clones_tested=clones["p_value"].count())[COLUMNS]
 
 
 def finish_expansion(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:

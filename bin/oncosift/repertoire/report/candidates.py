@@ -27,7 +27,7 @@ def add_expansion(page: Page, source: ReportSource) -> None:
     if clones.empty:
         return
     flags = clones.assign(**{change: clones["change"] == change for change in (EXPANDED, CONTRACTED)})
-    totals = {"clones_tested": "first", EXPANDED: "sum", CONTRACTED: "sum", "cv": "first"}
+    totals = {"clones_tested": "first", EXPANDED: "sum", CONTRACTED: "sum", "spread": "first"}
     patients = flags.groupby("patient", observed=True).agg(totals).reset_index()
     page.section("Expanded and contracted clones")
     page.text(
@@ -35,7 +35,7 @@ def add_expansion(page: Page, source: ReportSource) -> None:
         f"{patients[EXPANDED].sum():,} were more frequent in {cohort.positive} than in the same patient's "
         f"{cohort.negative} (expanded) and {patients[CONTRACTED].sum():,} were less frequent (contracted), "
         f"at a false discovery rate of {ALPHA:.0%} within each patient. A clone must differ by more than the "
-        "patient's other clones do, so few stand out where the whole repertoire differs. expansion.tsv "
+        "patient's unchanged clones do, so modest changes go undetected. expansion.tsv "
         "lists them."
     )
     page.figure(
@@ -51,7 +51,7 @@ def add_expansion(page: Page, source: ReportSource) -> None:
         "clones_tested": "Clones tested",
         EXPANDED: "Expanded",
         CONTRACTED: "Contracted",
-        "cv": "Background variation (CV)",
+        "spread": "Background variation (SD of log ratio)",
     }
     page.table(readable(patients, headings), "Clones that changed", folded=len(patients) > _MOST_UNFOLDED)
 
