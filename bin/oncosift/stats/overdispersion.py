@@ -12,6 +12,7 @@ from scipy import special, stats
 
 _FEWEST_CLONES = 10  # With fewer, a sample says nothing about its reads per molecule.
 _RARE = 0.8  # This share of a sample's clones, the smallest, are taken to come from about one molecule.
+_UNAMPLIFIED = 3  # Rare clones this small, beside singletons, are counts of molecules already.
 _FITTED_CLONES = 1000  # The background is fitted to this many of the largest clones.
 _MOST_MOLECULES = 2000  # Larger clones are scaled to this in the fit, where they have no sampling noise left.
 # Without replicates, a change of the whole repertoire looks like noise. So the spread has a ceiling, at which
@@ -42,7 +43,8 @@ def reads_per_molecule(counts: np.ndarray) -> float:
     if len(seen) < _FEWEST_CLONES:
         return 1.0
     rare = np.sort(seen)[: int(_RARE * len(seen))]
-    return float(np.quantile(rare, 0.5, weights=rare, method="inverted_cdf"))
+    typical = float(np.quantile(rare, 0.5, weights=rare, method="inverted_cdf"))
+    return 1.0 if rare[0] == 1 and typical <= _UNAMPLIFIED else typical
 
 
 def upper_tail(first: np.ndarray, second: np.ndarray, centre: float, spread: float) -> np.ndarray:

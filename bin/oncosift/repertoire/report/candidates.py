@@ -17,7 +17,7 @@ from oncosift.stats.constants import ALPHA
 
 _MOST_UNFOLDED = 20
 _MOST_PANELS = 16  # Larger cohorts share one panel.
-_CELLS = 60  # Clones that fall in one cell of a grid this wide are drawn once, which bounds the file's size.
+_CELLS = 100  # Clones in one cell of a grid this wide are drawn once, which bounds the size of the file.
 _CHANGES = {UNCHANGED: GREY, CONTRACTED: COLOURS[NEGATIVE], EXPANDED: COLOURS[POSITIVE]}
 _AXES = ["fraction_negative", "fraction_positive"]
 
