@@ -61,7 +61,8 @@ def test_candidates_need_evidence(rows):
     assert set(unpaired.evidence) == {"repeated"}
     assert top_clones(rows[rows.label == 0], "m", 20).empty
     amplified = top_clones(rows.assign(duplicate_count=rows.duplicate_count * 100), "m", 20)
-    assert list(amplified.clone) == list(paired.clone)
+    assert (amplified.clone[0], len(amplified)) == (0, 20)
+    assert amplified.count_positive.min() >= 300
 
 
 @pytest.mark.skipif(not SKIN.exists(), reason="needs the scoreboard's cohorts")
