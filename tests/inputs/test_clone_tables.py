@@ -96,8 +96,10 @@ def test_a_count_that_is_not_one_is_refused_by_line(read, count):
     assert f'a/b.tsv, column "duplicate_count", line 3: "{count}" is not a count' in message
 
 
-def test_frequencies_are_not_counts(read):
-    assert "fractions" in refusal(read, [airr(FIRST, duplicate_count=0.7), airr(SECOND, duplicate_count=0.3)])
+@pytest.mark.parametrize("given", [(0.875, 0.125), (87.5, 12.5), ("87.5%", "12.5%"), ("8.75e-4", "1.25e-4")])
+def test_frequencies_are_counted_in_units_of_the_rarest(read, given):
+    found = read([airr(FIRST, duplicate_count=given[0]), airr(SECOND, duplicate_count=given[1])])
+    assert (found.summary["count_unit"], sorted(found.table["duplicate_count"])) == ("frequency", [1, 7])
 
 
 def test_every_dropped_row_has_its_reason(read):

@@ -35,7 +35,7 @@ def main(arguments: list[str]) -> None:
 
     with Console(stderr=True).status("Annotating"):
         parts, summary = stream_airr(
-            files, settings.locus or "IGH", germline, constant_genes, runtime.cores()
+            files, settings.locus, germline, constant_genes, runtime.cores(), columns=settings.columns
         )
         if summary["excluded"]:
             raise InputError(f"{options.file.name}: {summary['excluded'].rstrip('.')}. Nothing was written.")

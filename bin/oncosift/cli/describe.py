@@ -16,11 +16,14 @@ def describe_receptors(summary: Summary) -> str:
     else:
         source = f' from "{summary["count_column"]}"' if summary["count_column"] else ""
         parts = [f"{summary['format']}, {summary['kept']:,} of {summary['rows']:,} rows kept"]
-        parts.append(f"counts are {summary['count_unit']}{source}")
+        unit = summary["count_unit"].replace("frequency", "frequencies")
+        parts.append(f"counts are {unit}{source}")
         if summary["dropped"]:
             parts.append(
                 "dropped " + ", ".join(f"{rows:,} {why}" for why, rows in summary["dropped"].items())
             )
+    if summary["locus"] and not summary["excluded"]:
+        parts.append(f"the locus is {summary['locus']}")
     if summary["excluded"]:
         parts.append(f"left out: {summary['excluded'].rstrip('.')}")
     return " ".join(["; ".join(parts) + ".", *summary["notes"]])

@@ -8,7 +8,7 @@ from typing import Any
 from oncosift import runtime
 from oncosift.cli.output import check_files, write_output
 from oncosift.cli.parser import Parser
-from oncosift.settings.parameters import Settings, declared
+from oncosift.settings.parameters import declared, parse_settings
 from oncosift.settings.prediction import PREDICTION
 
 
@@ -47,6 +47,7 @@ def _named_files(analysis: str, given: Mapping[str, Any]) -> list[Path]:
     }
     paths = list(named.values())
     if sheet := named.get("samplesheet"):
-        rows = read_samplesheet(sheet, str(sheet.absolute().parent), Settings(), labelled=False).rows
+        settings = parse_settings({"columns": given.get("columns")})
+        rows = read_samplesheet(sheet, str(sheet.absolute().parent), settings, labelled=False).rows
         paths += [Path(file) for row in rows for file in row.files]
     return [path for path in paths if path.is_file()]

@@ -71,21 +71,34 @@ class Germline:
         return {name: allele for allele in reversed(self.v) for name in (allele.name, allele.gene)}
 
 
+def germline_loci(path: Path | None) -> list[str]:
+    """The loci that have V alleles, IGH and TRB first. With none it is IGH, whose loading says so."""
+    if path is None:
+        return list(BUNDLED_LOCI)
+    loci = {name[1] for header, _ in _records(path) if (name := _NAME.search(header)) and name[2] == "V"}
+    return sorted(loci, key=lambda locus: (locus not in ("IGH", "TRB"), locus)) or ["IGH"]
+
+
+def _records(path: Path) -> list[tuple[str, str]]:
+    files = sorted(file for file in path.glob("[!.]*") if file.is_file()) if path.is_dir() else [path]
+    return [record for file in files for record in read_fasta(file)]
+
+
 @cache
-def load_germline(path: Path | None = None, locus: str = "IGH") -> Germline:
+def load_germline(path: Path | None = None, locus: str | None = None) -> Germline:
     """Read a FASTA file, or a folder of them, of IMGT-gapped V and plain D and J alleles.
 
-    The default is the bundled human set. Other loci, V alleles that end before the conserved
-    cysteine and J alleles without the conserved motif are left out.
+    The default is the bundled human set, and the set's first locus. Other loci, V alleles that end before
+    the conserved cysteine and J alleles without the conserved motif are left out.
     """
+    locus = locus or germline_loci(path)[0]
     if path is None and locus not in BUNDLED_LOCI:
         raise InputError(
             f"The bundled germline is of human antibodies. For {locus}, give its alleles with --germline."
         )
     path = path or BUNDLED
-    files = sorted(file for file in path.glob("[!.]*") if file.is_file()) if path.is_dir() else [path]
     found: dict[str, dict[str, str]] = {"V": {}, "D": {}, "J": {}}
-    for header, sequence in (record for file in files for record in read_fasta(file)):
+    for header, sequence in _records(path):
         if (name := _NAME.search(header)) and name[1] == locus:
             found[name[2]].setdefault(name[0], sequence)
     v_genes, d_genes, j_genes = (sorted(found[segment].items()) for segment in "VDJ")

@@ -19,6 +19,7 @@ _FEW_ALIGNED, _SOME_UNALIGNED = 0.05, 0.5
 _FEW_SPANNING = 0.25
 _LOW_IDENTITY = 0.85
 _LOCI = {"IGH": "IGH (heavy chains)", "IGK": "IGK (kappa light chains)", "IGL": "IGL (lambda light chains)"}
+_T_CELLS = "T-cell receptors"
 _T_CELL_JUNCTION = re.compile(rb"Y[FLYI]C[AVSIL][A-Z]{5,22}FG[A-Z]G")
 
 
@@ -46,7 +47,8 @@ def exclusion(funnel: Funnel, locus: str, identity: float | None, foreign: bool)
         return f"the reads do not span the junction: {share}. Give both mates, or longer reads"
     if funnel.aligned < _FEW_ALIGNED * funnel.merged:
         if other := _other_locus(funnel.strays, locus):
-            return f"another locus: the reads look like {other}, and {share}"
+            remedy = ". Give their alleles with --germline" * (other == _T_CELLS)
+            return f"another locus: the reads look like {other}, and {share}{remedy}"
         return f"not receptor sequences: {share}"
     if foreign:
         return (
@@ -90,7 +92,7 @@ def _other_locus(strays: list[np.ndarray], locus: str) -> str | None:
     }
     if named := [_LOCI[other] for other in hits if np.count_nonzero(hits[other]["v"] >= 0) >= enough]:
         return " and ".join(named)
-    return "T-cell receptors" if sum(map(_has_t_cell_junction, strays)) >= enough else None
+    return _T_CELLS if sum(map(_has_t_cell_junction, strays)) >= enough else None
 
 
 def _has_t_cell_junction(read: np.ndarray) -> bool:

@@ -1,6 +1,7 @@
 """From one row of a sample sheet to its receptor table."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from oncosift.hashing import checksum
 from oncosift.inputs.file_names import bare_name
 from oncosift.inputs.receptors.read import read_receptors
 from oncosift.inputs.receptors.table import empty_table
+from oncosift.inputs.tables.files import version
 from oncosift.repertoire.records import AnnotatedFile
 from oncosift.settings.inputs import Annotation
 
@@ -20,6 +22,7 @@ def annotate_file(
     settings: Annotation,
     paths: Mapping[str, Path],
     from_mixcr: bool = False,
+    part: str | None = None,
 ) -> AnnotatedFile:
     """Read one file or pair of mates. Its faults are kept, so that those of all files are raised together."""
     germline, constant_genes = paths.get("germline"), paths.get("constant_genes")
@@ -28,12 +31,14 @@ def annotate_file(
     with faults.collect():
         receptors = read_receptors(
             files,
-            settings.locus or "IGH",
+            settings.locus,
             germline,
             constant_genes,
             runtime.cores(),
             fold_errors=True,
             name=names[0],
+            columns=settings.columns,
+            part=part,
         )
         table, summary = receptors.table, receptors.summary
 
@@ -42,6 +47,12 @@ def annotate_file(
     for given, path in ((settings.germline, germline), (settings.constant_genes, constant_genes)):
         if given and path:
             sources[bare_name(given)] = path
-    checksums = {name: checksum(path) for name, path in sources.items()}
+    checksums = {name: _checksum(path, version(path)) for name, path in sources.items()}
     summary |= {"name": names[0], "checksums": checksums, "faults": list(faults), "from_mixcr": from_mixcr}
     return AnnotatedFile(table, summary)
+
+
+@lru_cache(maxsize=8)
+def _checksum(path: Path, _version: object) -> str:
+    """A table of many samples is hashed once for them all."""
+    return checksum(path)

@@ -48,7 +48,11 @@ def name_genes(fields: Fields) -> Fields:
 
 
 def productive(fields: Fields, locus: str, dropped: Counter[str]) -> Fields:
-    """The rows of the locus that have both genes and code for a receptor, with both forms of the junction."""
+    """The rows of the locus that code for a receptor, with both forms of the junction.
+
+    A row needs its V and its J gene, unless no row has one.
+    """
+    has_v, has_j = (present(fields[f"{segment}_gene"]).any() for segment in "vj")
     sieve = Sieve(fields.rows, dropped)
     sieve.drop("not a cell", _is_false(fields["is_cell"]))
     sieve.drop("low-confidence contig", _is_false(fields["high_confidence"]))
@@ -61,7 +65,8 @@ def productive(fields: Fields, locus: str, dropped: Counter[str]) -> Fields:
     sieve.drop("unproductive", matches(fields["stop_codon"], "(?i)^(t|true|1|yes)$"))
     sieve.drop("unproductive", matches(protein, "[*_~#]") | (lengths(junction) % 3 > 0))
     v_locus = "TR[AD]" if locus in ("TRA", "TRD") else locus
-    sieve.drop("no V or J gene", ~matches(fields["v_gene"], f"^{v_locus}") | ~present(fields["j_gene"]))
+    sieve.drop("no V or J gene", has_v & ~matches(fields["v_gene"], f"^{v_locus}"))
+    sieve.drop("no V or J gene", has_j & ~present(fields["j_gene"]))
     sieve.drop("no junction", ~present(protein) & ~present(fields["clone_id"]))
     sieve.drop("unclear junction", matches(junction, "[^ACGT]") | matches(protein, "[^AC-IK-NP-TVWY]"))
     sieve.drop("no count", ~mask(pc.greater(fields["count"], 0)) & ~present(fields["cell_id"]))

@@ -1,7 +1,7 @@
 """Read a clone table of any format, a block at a time, and keep account of every row."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,19 +12,24 @@ import pyarrow.compute as pc
 
 from oncosift.errors import InputError, examples
 from oncosift.inputs.receptors import clone_rows
-from oncosift.inputs.receptors.formats import FORMATS, CloneFormat, Fields, recognise
+from oncosift.inputs.receptors.counts import amounts, are_frequencies, one_read, whole_counts
+from oncosift.inputs.receptors.formats import Fields
+from oncosift.inputs.receptors.layout import GAPS, Layout, find_layout
+from oncosift.inputs.receptors.loci import MAIN_CHAINS, main_locus, row_loci
+from oncosift.inputs.receptors.many_samples import sample_rows
 from oncosift.inputs.receptors.single_cells import one_per_cell, with_cells
 from oncosift.inputs.receptors.table import sum_repeats
 from oncosift.inputs.receptors.tissues import is_tumour
-from oncosift.inputs.tables import limits
-from oncosift.inputs.tables.columns import mask, numbers, only, present
-from oncosift.inputs.tables.headings import NULLS
-from oncosift.inputs.tables.stream import Block, blocks
-from oncosift.inputs.tables.table import Table, open_table
+from oncosift.inputs.tables.columns import mask, matches, only, present
+from oncosift.inputs.tables.stream import Block
+from oncosift.inputs.tables.table import Table
+from oncosift.settings.columns import parse_columns
 
-_GAPS = pa.array(sorted(NULLS | {"*", "region_not_covered", "unresolved", "unknown", "no data"}))
+_GAPS = pa.array(sorted(GAPS))
+_ALPHABETS = {"DNA": "(?i)^[ACGTN]{15,}$", "amino acids": "^[A-Z*_]*[EFILPQ][A-Z*_]*$"}
+_ROWS_JUDGED = 1000
 _IDS = ("sequence_id", "sample")
-_UNITS = ("cells", "molecules", "reads", "sequences")
+_UNITS = ("cells", "molecules", "reads", "sequences", "frequency")
 
 
 @dataclass
@@ -41,109 +46,107 @@ class Account:
     notes: list[str] = field(default_factory=list)
     reads: dict[str, Any] | None = None
     excluded: str | None = None
+    locus: str | None = None
+    table_samples: list[str] = field(default_factory=list)
+    """The names in the table's own column of samples, which ``sample_column`` names if there are several."""
+    sample_column: str | None = None
 
     def summary(self) -> dict[str, Any]:
-        stated = ("format", "count_column", "count_unit", "rows", "reads", "excluded", "notes")
+        stated = ("format", "count_column", "count_unit", "rows", "reads", "excluded", "notes", "locus")
         counted = {"kept": self.rows - self.dropped.total(), "dropped": dict((+self.dropped).most_common())}
-        return {name: getattr(self, name) for name in stated} | counted
+        loci = {"loci": {locus: rows for locus, rows in self.loci.most_common() if locus}}
+        pooled = ("sample_column", "table_samples") if self.sample_column else ()
+        return {name: getattr(self, name) for name in (*stated, *pooled)} | counted | loci
 
 
-def read_clone_table(path: Path, name: str, locus: str) -> tuple[list[pa.Table], Account]:
-    table = open_table(path, _find_header, name)
-    form = recognise(table.header)
-    if form is None:
+def read_clone_table(
+    path: Path, name: str, locus: str | None, columns: str | None = None, part: str | None = None
+) -> tuple[list[pa.Table], Account]:
+    """The receptors of the table, or of its sample called ``part``. Without a locus, of its main one."""
+    headings = parse_columns(columns)
+    rows: Callable[[], Iterable[Block]]
+    if part is None:
+        layout = find_layout(path, name, headings)
+        rows = layout.blocks
+    else:
+        layout, own = sample_rows(path, name, headings, part)
+        rows = own.copy
+    account = Account(layout.form.name, count_unit=layout.row_unit, notes=list(layout.table.notes))
+    parts = collect(_read_fields(layout, rows, account), locus, account)
+    if len(account.table_samples) > 1:
+        _check_pooling(layout, account, "sample" in headings)
+    if locus is None and (main := main_locus(account.loci)) != account.locus:  # The first block misled.
+        return read_clone_table(path, name, main, columns, part)
+    if parts and account.locus is None:
         raise InputError(
-            f"{name} is neither reads nor a clone table: no row is the header of "
-            f"{', '.join(form.name for form in FORMATS)}. {table.listing()} "
-            "An AIRR table needs v_call, j_call and a junction."
+            f"{name}: neither its genes nor its junctions show which chain it holds. Give --locus."
         )
-    columns = {
-        role: found
-        for role, names in form.fields.items()
-        if (found := _filled(table, names.split())) is not None
-    }
-    if not columns.keys() & {"junction", "junction_aa", "cdr3", "cdr3_aa", "clone_id", "chain1"}:
-        raise InputError(f"{name} has V and J genes, but no junction, CDR3 or clone_id. Export one of those.")
-    account = Account(form.name, notes=list(table.notes))
-    return collect(_read_fields(table, form, columns, account), locus, account), account
+    return parts, account
 
 
-def _find_header(top: Sequence[list[str]]) -> int | None:
-    return next((at for at, cells in enumerate(top) if recognise(cells)), None)
+def _check_pooling(layout: Layout, account: Account, is_declared: bool) -> None:
+    named, column = account.table_samples, layout.columns["sample"]
+    account.sample_column = layout.table.header[column]
+    several = f"{layout.table.place(column)} names {len(named)} samples"
+    if is_declared or len(set(map(is_tumour, named))) > 1:
+        harm = "they would be pooled" if is_declared else "tumour would be pooled with other tissue"
+        raise InputError(
+            f"{several}, {examples(named)}, and {harm}. List the file in a sample sheet once for each, with "
+            f'its name in a column "sample", and give --columns "sample={account.sample_column}".'
+        )
+    account.notes.append(f"{several}, read as one.")
 
 
-def _filled(table: Table, names: Sequence[str]) -> int | None:
-    """The first of these columns with a value in the first rows, or else the first that there is."""
-    found = [column for name in names if (column := table.find(name)) is not None]
-    gaps = set(_GAPS.to_pylist())
-    filled = (c for c in found if any(set(row.cells[c : c + 1]) - gaps for row in table.rows))
-    return next(filled, found[0] if found else None)
-
-
-def _read_fields(
-    table: Table, form: CloneFormat, columns: dict[str, int], account: Account
-) -> Iterator[Fields]:
-    counts = {column: unit for name, unit in form.counts.items() if (column := table.find(name)) is not None}
-    count: int | None = None
+def _read_fields(layout: Layout, rows: Callable[[], Iterable[Block]], account: Account) -> Iterator[Fields]:
+    table, count, unit = layout.table, None, 1.0
     samples: set[str | None] = set()
-    for number, block in enumerate(blocks(table, [*columns.values(), *counts], limits.CLONE_ROWS)):
-        fields = Fields({role: _field(table, block, role, column) for role, column in columns.items()})
+    for number, block in enumerate(rows()):
+        fields = Fields({role: _field(table, block, role, at) for role, at in layout.columns.items()})
         if number == 0:
-            count = _choose_count(table, block, counts, fields, account)
-        if count is None:
-            fields["count"] = pa.array(np.ones(fields.rows, np.int64))
-        else:
-            values = _amounts(table, block, count)
-            fields["count"] = pa.array(np.maximum(np.nan_to_num(values).round(), values > 0).astype(np.int64))
+            _check_alphabets(layout, fields)
+            count = _choose_count(table, block, layout.counts, fields, account)
+            if count is not None and account.count_unit == "frequency":
+                unit = one_read(amounts(table, own, count) for own in rows())
+        values = np.ones(fields.rows) if count is None else amounts(table, block, count) / unit
+        fields["count"] = whole_counts(values)
         account.is_annotated |= "cdr1_aa" in fields and bool(present(fields["mut_fr"]).any())
         samples.update(fields["sample"].unique().to_pylist())
-        yield form.adapt(fields)
-    if len(named := sorted(filter(None, samples))) > 1:
-        several = f"{table.place(columns['sample'])} names {len(named)} samples"
-        if len(set(map(is_tumour, named))) > 1:
+        yield layout.form.adapt(fields)
+    account.table_samples = sorted(filter(None, samples))
+
+
+def _check_alphabets(layout: Layout, fields: Fields) -> None:
+    """DNA is also valid protein, so a column of it under junction_aa would pass every other check."""
+    for role, other, holds in (
+        ("junction_aa", "junction", "DNA"),
+        ("junction", "junction_aa", "amino acids"),
+    ):
+        cells = fields[role].drop_null()[:_ROWS_JUDGED]
+        if len(cells) and matches(cells, _ALPHABETS[holds]).mean() > 0.5:
             raise InputError(
-                f"{several}, {examples(named)}, and tumour would be pooled with other tissue. "
-                "Give each sample its own file."
+                f"{layout.table.place(layout.columns[role])} is read as {role}, but holds {holds}. "
+                f'Give --columns "{other}={layout.table.header[layout.columns[role]]}".'
             )
-        account.notes.append(f"{several}, read as one.")
 
 
 def _field(table: Table, block: Block, role: str, column: int) -> pa.Array:
     cells = block.columns[column]
     if role.startswith(("mut_", "mu_count", "v_covered")) and role != "mut_sites":
-        return pa.array(_amounts(table, block, column), from_pandas=True)
+        return pa.array(amounts(table, block, column), from_pandas=True)
     return only(cells, ~mask(pc.equal(cells, "") if role in _IDS else pc.is_in(cells, _GAPS)))
-
-
-def _amounts(table: Table, block: Block, column: int) -> np.ndarray:
-    cells = block.columns[column]
-    values, bad = numbers(
-        only(cells, ~mask(pc.is_in(cells, _GAPS))), table.place(column), table.separator, True
-    )
-    if (bad := bad | (values < 0) | (values > 1e12)).any():
-        at = int(bad.argmax())
-        raise InputError(
-            f'{table.place(column)}, line {block.lines[at]}: "{cells[at].as_py()}" is not a count. '
-            "Counts are numbers from 0 up."
-        )
-    return values
 
 
 def _choose_count(
     table: Table, block: Block, counts: dict[int, str], fields: Fields, account: Account
 ) -> int | None:
     """The best count column that has values. AIRR writers add columns that they leave empty."""
-    filled = {column: values for column in counts if ((values := _amounts(table, block, column)) > 0).any()}
+    filled = {column: values for column in counts if ((values := amounts(table, block, column)) > 0).any()}
     if not filled:
         if counts and not present(fields["cell_id"]).any():
             empty = examples(table.header[column] for column in counts)
             account.notes.append(f"{table.name}: {empty} holds no counts, so each row counts once.")
         return None
     column = next(iter(filled))
-    if np.nanmax(filled[column]) < 1:
-        raise InputError(
-            f"{table.place(column)} holds fractions. Export counts of reads, molecules or cells."
-        )
     # Beside a count of the reads behind each consensus, pRESTO's duplicates are molecules.
     has_consensus = any(
         table.keys[other] in ("consensuscount", "conscount") for other in filled if other != column
@@ -151,15 +154,21 @@ def _choose_count(
     stated = fields["count_unit"][0].as_py()
     account.count_column = table.header[column]
     account.count_unit = stated if stated in _UNITS else "molecules" if has_consensus else counts[column]
+    if are_frequencies(filled[column]):
+        account.count_unit = "frequency"
     return column
 
 
-def collect(source: Iterable[Fields], locus: str, account: Account) -> list[pa.Table]:
-    """The distinct productive sequences of the locus, in parts. Fields have AIRR's names and ``count``."""
+def collect(source: Iterable[Fields], locus: str | None, account: Account) -> list[pa.Table]:
+    """The distinct productive sequences of the locus, in parts. Fields have AIRR's names and ``count``.
+
+    Without a locus, the first block's main one is taken.
+    """
+    account.locus = locus
     return sum_repeats(_receptor_blocks(source, locus, account))
 
 
-def _receptor_blocks(source: Iterable[Fields], locus: str, account: Account) -> Iterator[pa.Table]:
+def _receptor_blocks(source: Iterable[Fields], locus: str | None, account: Account) -> Iterator[pa.Table]:
     chains: list[pa.Table] = []
     partners: list[pa.Table] = []
     # Rows with a clone but no junction serve only if no row has a junction, so they wait until that is known.
@@ -175,10 +184,13 @@ def _receptor_blocks(source: Iterable[Fields], locus: str, account: Account) -> 
 
     for fields in source:
         fields = clone_rows.name_genes(fields)
+        fields["locus"] = row_loci(fields, locus)
         account.rows += fields.rows
         account.loci.update({n["values"]: n["counts"] for n in fields["locus"].value_counts().to_pylist()})
-        partners.extend(_partner_chains(fields, locus))
-        kept = clone_rows.productive(fields, locus, account.dropped)
+        account.locus = account.locus or main_locus(account.loci)
+        chain = account.locus or MAIN_CHAINS[0]
+        partners.extend(_partner_chains(fields, chain))
+        kept = clone_rows.productive(fields, chain, account.dropped)
         has_junction = present(kept["junction_aa"])
         has_junctions |= bool(has_junction.any())
         waiting.append(kept.where(~has_junction))

@@ -12,8 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from oncosift.inputs.receptors import mutations
-from oncosift.inputs.receptors.translation import translate
-from oncosift.inputs.tables.columns import mask, matches, only
+from oncosift.inputs.receptors.translation import completed, translate
+from oncosift.inputs.tables.columns import mask, matches, only, present
 from oncosift.inputs.tables.headings import key
 
 
@@ -91,11 +91,16 @@ def _adapt_trust4_cells(fields: Fields) -> Fields:
 
 
 def _adapt_immunoseq(fields: Fields) -> Fields:
-    """The junction is cut from the read. An unresolved gene is the first of its ties, or else its family."""
+    """The junction is cut from the read, which in early assays ends inside it, in the J gene.
+
+    An unresolved gene is the first of its ties, or else its family, or else the first of its tied families.
+    """
     for call in ("v_call", "j_call"):
         choices = [fields[call], fields[call + "_gene"], fields[call + "_ties"]]
         genes = [only(choice, matches(choice, "-")) for choice in choices]
-        fields[call] = pc.coalesce(*genes, fields[call], fields[call + "_family"])
+        fields[call] = pc.coalesce(
+            *genes, fields[call], fields[call + "_family"], fields[call + "_family_ties"]
+        )
     cuts = zip(*(fields[name].to_pylist() for name in ("sequence", "start", "length")), strict=True)
     cut = pa.array(
         [
@@ -107,7 +112,12 @@ def _adapt_immunoseq(fields: Fields) -> Fields:
         pa.string(),
     )
     junction = pc.coalesce(fields["junction"], cut)
-    fields["junction"] = only(junction, ~mask(pc.not_equal(translate(junction), fields["junction_aa"])))
+    protein = fields["junction_aa"]
+    is_whole = mask(pc.equal(translate(junction), protein)) & matches(junction, "^[ACGT]+$")
+    partial = present(junction) & present(protein) & ~is_whole
+    pairs = zip(junction.filter(partial).to_pylist(), protein.filter(partial).to_pylist(), strict=True)
+    filled = pa.array([completed(dna.upper(), residues) for dna, residues in pairs], pa.string())
+    fields["junction"] = pc.replace_with_mask(junction, pa.array(partial), filled)
     return fields
 
 
@@ -231,6 +241,7 @@ IMMUNOSEQ = CloneFormat(
             "_gene": "@GeneName @_gene",
             "_ties": "@GeneNameTies @_gene_ties",
             "_family": "@FamilyName @_family",
+            "_family_ties": "@FamilyTies @_family_ties",
         }.items()
     }
     | {
@@ -249,7 +260,15 @@ IMMUNOSEQ = CloneFormat(
     adapt=_adapt_immunoseq,
 )
 
-FORMATS = (CHANGEO, AIRR, MIXCR, TEN_X, TRUST4, TRUST4_CELLS, VDJTOOLS, IMMUNOSEQ)
+# Any other table. --columns names the fields that do not have these headings.
+PLAIN = CloneFormat(
+    "plain table",
+    marks=("junction_aa",),
+    fields=_same("junction junction_aa v_call j_call c_call locus productive cell_id") | {"sample": _SAMPLE},
+    counts=AIRR.counts,
+)
+
+FORMATS = (CHANGEO, AIRR, MIXCR, TEN_X, TRUST4, TRUST4_CELLS, VDJTOOLS, IMMUNOSEQ, PLAIN)
 
 
 def recognise(headings: Collection[str]) -> CloneFormat | None:

@@ -13,6 +13,7 @@ from oncosift.errors import InputError
 from oncosift.inputs.receptors.clone_rows import name_genes, productive
 from oncosift.inputs.receptors.clone_table import Account, collect, read_clone_table
 from oncosift.inputs.receptors.formats import AIRR, Fields
+from oncosift.inputs.receptors.loci import MAIN_CHAINS, STRAY_SHARE, main_locus
 from oncosift.inputs.receptors.realign import realign
 from oncosift.inputs.receptors.table import NUMBERS, pool, sum_repeats, to_airr, to_frame
 from oncosift.inputs.tables.columns import lengths, only
@@ -47,40 +48,50 @@ def pair_mates(files: Sequence[Path]) -> list[tuple[Path, ...]]:
 
 def read_receptors(
     files: Sequence[Path],
-    locus: str = "IGH",
+    locus: str | None = None,
     germline: Path | None = None,
     constant_genes: Path | None = None,
     threads: int = 1,
     fold_errors: bool = False,
     name: str | None = None,
+    columns: str | None = None,
+    part: str | None = None,
 ) -> Receptors:
-    """Read one clone table, one FASTA or FASTQ file, or two mates. Messages call the file ``name``."""
+    """Read one clone table, one FASTA or FASTQ file, or two mates. Messages call the file ``name``.
+
+    Without a locus, the file's main one is read. ``columns`` is the text of --columns, and ``part`` a value
+    in the column that it names for the sample.
+    """
     name = name or files[0].name
     if not _are_reads(files, name):
-        parts, account = read_clone_table(files[0], name, locus)
-        if not account.is_annotated and (notes := realign(parts, locus, germline, constant_genes, threads)):
+        parts, account = read_clone_table(files[0], name, locus, columns, part)
+        own = None if account.is_annotated else account.locus
+        if own and (notes := realign(parts, own, germline, constant_genes, threads)):
             account.notes += notes
             parts = sum_repeats(parts.pop(0) for _ in range(len(parts)))
     else:
         from oncosift.reads.annotate import stream_reads
 
+        locus = locus or _locus_of_reads(files, germline)
         annotated, counts = stream_reads(files, germline, constant_genes, locus, threads, fold_errors)
-        account = _reads_account(counts)
-        parts = collect((_fields(part) for part in annotated if len(part)), locus, account)
+        account = _reads_account(counts, locus)
+        parts = collect((_fields(rows) for rows in annotated if len(rows)), locus, account)
     table = to_frame(parts)
-    excluded = account.excluded or (None if len(table) else _why_empty(account, locus))
+    excluded = account.excluded or (None if len(table) else _why_empty(account))
     totals = {"sequences": len(table), "count": int(table["duplicate_count"].sum()), "excluded": excluded}
     return Receptors(table, account.summary() | totals)
 
 
 def stream_airr(
     files: Sequence[Path],
-    locus: str = "IGH",
+    locus: str | None = None,
     germline: Path | None = None,
     constant_genes: Path | None = None,
     threads: int = 1,
     fold_errors: bool = False,
     name: str | None = None,
+    columns: str | None = None,
+    part: str | None = None,
 ) -> tuple[Iterator[pd.DataFrame], dict[str, Any]]:
     """The parts of a valid AIRR table, for ``write_tsv(..., missing="")``, and the summary.
 
@@ -88,20 +99,25 @@ def stream_airr(
     productive or not, and the summary's counts of rows grow as the parts are taken.
     """
     if not _are_reads(files, name or files[0].name):
-        read = read_receptors(files, locus, germline, constant_genes, threads, fold_errors, name)
+        read = read_receptors(
+            files, locus, germline, constant_genes, threads, fold_errors, name, columns, part
+        )
         table = to_airr(read.table.sort_values("duplicate_count", ascending=False, kind="stable"))
-        return iter([table.assign(count_unit=read.summary["count_unit"])]), read.summary
+        return iter(
+            [table.assign(locus=read.summary["locus"], count_unit=read.summary["count_unit"])]
+        ), read.summary
     from oncosift.reads.annotate import stream_reads
 
-    annotated, counts = stream_reads(files, germline, constant_genes, locus, threads, fold_errors)
-    account = _reads_account(counts)
+    chain = locus or _locus_of_reads(files, germline)
+    annotated, counts = stream_reads(files, germline, constant_genes, chain, threads, fold_errors)
+    account = _reads_account(counts, chain)
     summary = account.summary()
 
     def parts() -> Iterator[pd.DataFrame]:
         for part in annotated:
             if len(part):
                 account.rows += len(part)
-                productive(name_genes(_fields(part)), locus, account.dropped)
+                productive(name_genes(_fields(part)), chain, account.dropped)
                 summary.update(account.summary())
             flags = part.select_dtypes("boolean").columns
             yield part.assign(**{flag: part[flag].map({True: "T", False: "F"}) for flag in flags})
@@ -119,9 +135,24 @@ def _are_reads(files: Sequence[Path], name: str) -> bool:
     return are_reads
 
 
-def _reads_account(counts: dict[str, Any]) -> Account:
+def _locus_of_reads(files: Sequence[Path], germline: Path | None) -> str:
+    """The main locus among the germline's. If none fits, the first, whose verdict then says why."""
+    from oncosift.reads.germline import germline_loci
+    from oncosift.reads.locus import aligned_shares
+
+    loci, shares = germline_loci(germline), {}
+    for locus, share in aligned_shares(files, germline, loci if len(loci) > 1 else []):
+        if locus in MAIN_CHAINS and share > 0.5:
+            return locus
+        shares[locus] = share * (share >= STRAY_SHARE)
+    return main_locus(shares) or loci[0]
+
+
+def _reads_account(counts: dict[str, Any], locus: str) -> Account:
     notes, excluded = counts.pop("notes"), counts.pop("excluded")
-    return Account("reads", count_unit="reads", notes=list(notes), excluded=excluded, reads=counts)
+    return Account(
+        "reads", count_unit="reads", notes=list(notes), excluded=excluded, reads=counts, locus=locus
+    )
 
 
 def _fields(annotated: pd.DataFrame) -> Fields:
@@ -134,7 +165,8 @@ def _fields(annotated: pd.DataFrame) -> Fields:
     return fields
 
 
-def _why_empty(account: Account, locus: str) -> str:
+def _why_empty(account: Account) -> str:
+    locus = account.locus or "receptor"
     if not account.rows:
         return "no rows"
     others = {other: rows for other, rows in account.loci.most_common() if other}

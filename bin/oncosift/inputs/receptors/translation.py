@@ -1,9 +1,15 @@
 """Translate whole columns of DNA."""
 
+import re
+from functools import cache
+from itertools import product
+
 import pyarrow as pa
 
 from oncosift.inputs.tables.columns import flat, lengths, only
-from oncosift.reads.genetic_code import CODES, RESIDUES
+from oncosift.reads.genetic_code import CODES, GENETIC_CODE, RESIDUES
+
+_MOST_UNREAD = 15  # Bases of a junction that may be filled in: about what its J gene contributes.
 
 
 def translate(dna: pa.Array) -> pa.Array:
@@ -15,3 +21,21 @@ def translate(dna: pa.Array) -> pa.Array:
     residues = RESIDUES.ravel()[codons[:, 0] * 25 + codons[:, 1] * 5 + codons[:, 2]]
     proteins = pa.StringArray.from_buffers(len(dna), pa.py_buffer(offsets // 3), pa.py_buffer(residues))
     return only(proteins, whole)
+
+
+def completed(dna: str, protein: str) -> str | None:
+    """The protein's DNA, of which the end, or a few bases, were not read. None if the two disagree.
+
+    Each residue always gets the same codon, so two results are equal only if what was read is.
+    """
+    dna = re.sub("[^ACGT]", ".", dna).ljust(3 * len(protein), ".")
+    if len(dna) > 3 * len(protein) or dna.count(".") > _MOST_UNREAD:
+        return None
+    codons = "".join(_codon(dna[3 * at : 3 * at + 3], residue) for at, residue in enumerate(protein))
+    return codons if len(codons) == len(dna) else None
+
+
+@cache
+def _codon(pattern: str, residue: str) -> str:
+    code = zip(map("".join, product("TCAG", repeat=3)), GENETIC_CODE, strict=True)
+    return next((codon for codon, own in code if own == residue and re.match(pattern, codon)), "")

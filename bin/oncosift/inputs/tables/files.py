@@ -60,3 +60,9 @@ def next_line(stream: IO[str], name: str) -> str:
     if "\0" in line:
         raise not_text(name)
     return line
+
+
+def version(path: Path) -> tuple[int, int, int]:
+    """What changes when a file does, for a cache of what was read from it."""
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns

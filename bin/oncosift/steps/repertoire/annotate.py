@@ -7,7 +7,9 @@ from oncosift.settings.inputs import Annotation
 from oncosift.steps.task import staged_inputs
 
 
-def run(settings: Annotation, key: str, names: list[str], from_mixcr: bool = False) -> None:
+def run(
+    settings: Annotation, key: str, names: list[str], from_mixcr: bool = False, part: str | None = None
+) -> None:
     paths = staged_inputs()
     files = [paths[name] for name in ("file", "file2") if name in paths]
-    annotate_file(files, names, settings, paths, from_mixcr).write(Path(key))
+    annotate_file(files, names, settings, paths, from_mixcr, part).write(Path(key))
