@@ -169,7 +169,8 @@ def test_cdr3_without_a_sequence_gets_the_usual_anchors(read):
 
 def test_another_locus(read):
     rows = [airr(FIRST, v_call="TCRBV13-01*01", j_call="TCRBJ02-01")]
-    assert read(rows).summary["excluded"] == "no rows of the locus IGH: the file has 1 TRB (see --locus)"
+    excluded = read(rows, locus="IGH").summary["excluded"]
+    assert excluded == "no rows of the locus IGH: the file has 1 TRB (see --locus)"
     assert by_count(read(rows, locus="TRB").table, "v_gene", "j_gene") == [["TRBV13", "TRBJ2-1"]]
 
 

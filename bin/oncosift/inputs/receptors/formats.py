@@ -115,10 +115,21 @@ def _adapt_immunoseq(fields: Fields) -> Fields:
     protein = fields["junction_aa"]
     is_whole = mask(pc.equal(translate(junction), protein)) & matches(junction, "^[ACGT]+$")
     partial = present(junction) & present(protein) & ~is_whole
-    pairs = zip(junction.filter(partial).to_pylist(), protein.filter(partial).to_pylist(), strict=True)
-    filled = pa.array([completed(dna.upper(), residues) for dna, residues in pairs], pa.string())
+    rows = (
+        cells.filter(partial).to_pylist()
+        for cells in (junction, protein, fields["sequence"], fields["start"])
+    )
+    filled = pa.array(map(_immunoseq_junction, *rows), pa.string())
     fields["junction"] = pc.replace_with_mask(junction, pa.array(partial), filled)
     return fields
+
+
+def _immunoseq_junction(cut: str, protein: str, read: str | None, start: str | None) -> str | None:
+    """Where the V gene is unresolved, the stated start may be a base or two off."""
+    cuts = [cut]
+    if read and start and start.isdecimal():
+        cuts += [read[max(int(start) + shift, 0) :][: 3 * len(protein)] for shift in (1, -1, 2, -2)]
+    return next(filter(None, (completed(dna.upper(), protein) for dna in cuts)), None)
 
 
 _SAMPLE = "sample_id sample sample_name repertoire_id orig.ident library_id library"

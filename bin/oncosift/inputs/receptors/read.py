@@ -117,6 +117,7 @@ def stream_airr(
         for part in annotated:
             if len(part):
                 account.rows += len(part)
+                account.loci[chain] += len(part)
                 productive(name_genes(_fields(part)), chain, account.dropped)
                 summary.update(account.summary())
             flags = part.select_dtypes("boolean").columns
