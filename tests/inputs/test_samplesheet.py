@@ -119,3 +119,48 @@ def test_mates_batches_and_short_rows(read):
 def test_without_labels_one_tissue_is_no_fault(read):
     sheet = read([["sample", "tissue", "file"], ["S1", "tumor", "a"], ["S1", "tumor", "b"]], labelled=False)
     assert [(row.sample, row.patient) for row in sheet.rows] == [("S1", ""), ("S1", "")]
+
+
+def labelled(*values):
+    return [["patient", "Group", "file"], *([f"P{n}", value, f"{n}.tsv"] for n, value in enumerate(values))]
+
+
+@pytest.mark.parametrize(
+    ("positive", "negative"),
+    [
+        *(("case", "control"), ("responder", "non-responder"), ("r", "nr"), ("yes", "no"), ("1", "0")),
+        *(("post", "pre"), ("lupus", "healthy"), ("sle", "healthy control"), ("+", "-"), ("true", "false")),
+    ],
+)
+def test_an_evident_positive_group(read, positive, negative):
+    sheet = read(labelled(negative.upper(), positive.title(), "NA", ""), label="group")
+    assert (sheet.positive, sheet.negative) == (positive, negative)
+    assert [row.group for row in sheet.rows] == [negative, positive, "", ""]
+
+
+@pytest.mark.parametrize("values", [("M", "F"), ("1", "2"), ("secreting", "memory"), ("dead", "alive")])
+def test_groups_that_give_no_hint(read, values):
+    assert "--positive" in refusal(read, labelled(*values), label="group")
+
+
+def test_the_label_never_decides_what_is_pooled(read):
+    text = "patient,tissue,response,file\nP1,pre,yes,a\nP1,post,yes,b\nP2,pre,no,c\nP2,pre,no,d\n"
+    rows = read(text, label="response").rows
+    assert [row.sample for row in rows] == ["post", "pre", "pre", "pre"]
+    assert "lines 4 and 5" in refusal(read, text.replace("no,d", "yes,d"), label="response")
+    assert "--label" in refusal(read, labelled("case", "control"))
+
+
+def test_covariates_and_validation(read):
+    text = "patient,tissue,Age,site,file\nP1,tumor,50,A,a\nP1,blood,50,B,b\nP2,tumor,NA,A,c\n"
+    rows = read(text, covariates="age", validation="site=b").rows
+    assert [(row.covariates["age"], row.set_aside) for row in rows] == [("50", True)] * 2 + [(None, False)]
+    assert "everyone" in refusal(read, text, validation="site=A")
+    assert "column to predict" in refusal(read, text, covariates="tissue")
+
+
+def test_a_table_of_many_samples_is_listed_once_for_each(read):
+    text = "patient,sample,tissue,file\nP1,S1,tumor,all.csv\nP1,S2,blood,all.csv\n"
+    assert [row.part for row in read(text, columns="sample=Name").rows] == ["S2", "S1"]
+    assert "--columns sample=HEADING" in refusal(read, text)
+    assert "listed twice" in refusal(read, text + "P2,S1,tumor,all.csv\n", columns="sample=Name")

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from oncosift.errors import Faults, InputError, examples
 from oncosift.inputs.receptors.tissues import is_tumour, tissue_name
-from oncosift.inputs.tables.headings import GAPS, NO, YES
+from oncosift.inputs.tables.headings import GAPS, NO
 
 _POSITIVE = re.compile(
     r"(case|patient|disease[d]?|affected|respon(der|se|sive)|sensitive|pos(itive)?|exposed|infected|treated"
-    r"|vaccinated|relapsed?|high)s?|\+|(post|after).*|.*[a-z ]\+"
+    r"|vaccinated|relapsed?|high)s?|yes|true|\+|(post|after).*|.*[a-z ]\+"
 )
 _NEGATIVE = re.compile(
     r"(healthy|control|normal|non|no |not |pre|before|baseline|un(affected|exposed|infected|treated)).*"
@@ -72,6 +72,6 @@ def _evidently_positive(groups: list[str]) -> list[str]:
         rest.append("f")
     return (
         [group for group in groups if is_tumour(group)]
-        or [group for group in rest if group in YES or _POSITIVE.fullmatch(words[group])]
+        or [group for group in rest if _POSITIVE.fullmatch(words[group])]
         or rest
     )
