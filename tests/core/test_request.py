@@ -153,3 +153,13 @@ def test_a_name_keeps_the_least_that_sets_it_apart():
 @given(st.sets(st.from_regex(r"(/|s3://[ab]/|https://[ab]/)?([ab]/){0,2}[ab](\?[ab])?", fullmatch=True)))
 def test_different_files_get_different_names(places):
     assert len(set(shown_names(places).values())) == len(places)
+
+
+def test_validation_and_each_covariate_go_to_the_table_that_has_the_column(joint_plan):
+    plan = joint_plan(validation="lab=y", covariates="lab,ward")
+    assert plan["faults"] == []
+    reported = [json.loads(plan[name]["report"])["settings"] for name in ("repertoire", "subtype")]
+    assert [(own["validation"], own["covariates"]) for own in reported] == [
+        ("lab=y", ["lab"]),
+        (None, ["ward"]),
+    ]

@@ -133,8 +133,14 @@ def test_a_table_that_names_several_of_the_sheets_samples_is_not_pooled(read, na
 
 def immunoseq(read, start=5, v="TCRBV07-09", ties=""):
     return {
-        **{"nucleotide": read, "aminoAcid": PROTEIN, "count": 2, "cdr3Length": len(DNA), "vIndex": start},
-        **{"vMaxResolved": v, "vFamilyTies": ties, "jMaxResolved": "TCRBJ02-01"},
+        "nucleotide": read,
+        "aminoAcid": PROTEIN,
+        "count": 2,
+        "cdr3Length": len(DNA),
+        "vIndex": start,
+        "vMaxResolved": v,
+        "vFamilyTies": ties,
+        "jMaxResolved": "TCRBJ02-01",
     }
 
 

@@ -99,7 +99,7 @@ def simulate_samples(
 ) -> Iterator[tuple[str, str, pd.DataFrame]]:
     """Yield patient, tissue and receptor table, whose ``clone_id`` is the truth.
 
-    The effect gives tumour clones longer junctions and other V genes, and in IGH fewer mutations and more IgG.
+    Under the effect, tumours have longer junctions, other V genes and, in IGH, fewer mutations and more IgG.
     """
     plan = Simulation(**design)
     if len(plan.motif) > 6 or not set(plan.motif) <= set(CODONS):
