@@ -1,11 +1,11 @@
-// With no patient held out, this fits the model that is saved.
+// With no patient held out, this fits the model that is saved, and scores the validation patients.
 process FOLD {
     tag "${key}"
     label 'training'
     ext network: { network }
 
     input:
-    tuple val(key), val(network), '-', path('cohort'), path('tuned'), path('patient')
+    tuple val(key), val(network), '-', path('cohort'), path('tuned'), path(patients, stageAs: 'patients/*')
 
     output:
     tuple val(key), path("${key}"), emit: fold

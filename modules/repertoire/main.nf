@@ -52,24 +52,31 @@ workflow REPERTOIRE {
     TUNE(tuning_groups.combine(cohort))
     tuned = TUNE.out.tuned
 
-    // They are fitted without each patient in turn, and once on everyone.
-    held_out = patients.map { patient -> [patient.key, patient] }.join(clones).map { _key, patient, folder -> [patient.group, patient, folder] }
-    nobody_held_out = plan.map { p -> [p['final'].group, p['final'], []] }
-    folds = held_out
-        .mix(nobody_held_out)
+    // They are fitted without each fold's patients in turn, and once on everyone who is not set aside.
+    fits = plan.flatMap { p -> p.folds + [p['final']] }
+    patients_by_fit = fits
+        .flatMap { fit -> fit.patients.collect { key -> [key, groupKey(fit.key, fit.patients.size())] } }
+        .join(clones)
+        .groupTuple(by: 1)
+        .map { _keys, fit, folders -> [fit.toString(), folders.toSorted { folder -> folder.name }] }
+        .mix(fits.filter { fit -> !fit.patients }.map { fit -> [fit.key, []] })
+    folds = fits
+        .map { fit -> [fit.key, fit] }
+        .join(patients_by_fit)
+        .map { _key, fit, folders -> [fit.group, fit, folders] }
         .combine(tuned, by: 0)
         .combine(cohort)
         .combine(plan)
-        .map { _group, fold, patient, start, everyone, p -> [fold.key, p.network, fold.fold_spec, everyone, start, patient] }
+        .map { _group, fit, folders, start, everyone, p -> [fit.key, p.network, fit.spec, everyone, start, folders] }
     FOLD(folds)
     scores = FOLD.out.fold
 
     // The held-out scores are judged, and the report is drawn.
     final_fit = scores.join(plan.map { p -> [p['final'].key] }).map { _key, folder -> folder }
     held_out_scores = scores
-        .join(patients.map { patient -> [patient.key] })
+        .join(plan.flatMap { p -> p.folds.collect { fold -> [fold.key] } })
         .combine(plan)
-        .map { _key, folder, p -> [groupKey(p.evaluate, p.patients.size()), folder] }
+        .map { _key, folder, p -> [groupKey(p.evaluate, p.folds.size()), folder] }
         .groupTuple()
         .map { spec, folders -> [spec.toString(), folders] }
     EVALUATE(held_out_scores.combine(final_fit).combine(cohort), references)

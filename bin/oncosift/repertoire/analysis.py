@@ -1,6 +1,8 @@
 """The whole analysis in one process, by the functions that the pipeline's steps call."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -9,10 +11,11 @@ from oncosift.repertoire.annotation import annotate_file
 from oncosift.repertoire.clones import Sample, build_patient, pool_files
 from oncosift.repertoire.cohort import build_cohort
 from oncosift.repertoire.design import Design
+from oncosift.repertoire.evaluation.covariates import Covariates
 from oncosift.repertoire.evaluation.evaluate import evaluate
 from oncosift.repertoire.evaluation.findings import Findings
-from oncosift.repertoire.folds import fit_final, hold_out
-from oncosift.repertoire.plan import make_plan, missing_files
+from oncosift.repertoire.folds import FittedFold
+from oncosift.repertoire.plan import make_plan, missing_files, origin
 from oncosift.repertoire.records import FinalFit, Fold, Tuned
 from oncosift.repertoire.tuning import tune
 from oncosift.settings.base import Group
@@ -49,12 +52,20 @@ class CrossValidation:
         self, samples: Iterable[tuple[str, Sequence[Sample]]], design: Design, settings: RepertoireSettings
     ) -> None:
         self.settings = settings
-        built = (build_patient(patient, own, design, self._read(ClonesStage)) for patient, own in samples)
-        self.patients = {one.patient: one for one in sorted(built, key=lambda one: one.patient)}
-        tissues = {name: set(one.samples["tissue"]) for name, one in self.patients.items()}
-        self.groups = design.tuning_groups(tissues, settings.tuning_groups, settings.seed)
+        self.covariates: Covariates = {}
+        self.validation: list[str] = []
+        built = {}
+        for patient, own in samples:
+            located = [replace(sample, locus=sample.locus or settings.locus) for sample in own]
+            built[patient] = build_patient(patient, located, design, self._read(ClonesStage))
+            self.covariates[patient] = {sample.names["sample"]: sample.covariates for sample in own}
+            self.validation += [patient] * own[0].set_aside
+        self.patients = dict(sorted(built.items()))
+        people = {name: set(one.samples["group"]) for name, one in built.items() if name not in self.validation}
+        self.groups = design.tuning_groups(people, settings.tuning_groups, settings.seed)
+        self.folds = design.folds(people, settings.seed)
         self.cohort, self.training = build_cohort(
-            self.patients.values, design, settings.locus, self._read(CohortStage)
+            self.patients.values, design, self._read(CohortStage), self.validation
         )
         self._tuned: dict[tuple[str, ...], Tuned] = {}
 
@@ -64,15 +75,28 @@ class CrossValidation:
         return self._tuned[key]
 
     def fold(self, patient: str) -> Fold:
-        tuned = self.tuned(next(group for group in self.groups if patient in group))
-        return hold_out(self.patients[patient], self.cohort, self.training, tuned, self._read(FoldStage))
+        """One patient's scores: by their fold or, if they are set aside, by the final fit."""
+        held_out = next((fold for fold in self.folds if patient in fold), [])
+        return self._fit(held_out).score(self.patients[patient])
 
     def final(self) -> FinalFit:
-        return fit_final(self.cohort, self.training, self.tuned(self.groups[-1]), self._read(FoldStage))
+        return self._fit([]).final(self.training)
 
     def findings(self, paths: Mapping[str, Path] | None = None, folder: Path | None = None) -> Findings:
-        folds = map(self.fold, self.patients)
-        return evaluate(self.cohort, folds, self.final(), self._read(EvaluateStage), paths or {}, folder)
+        final = self._fit([])
+        folds = (
+            fit.score(self.patients[patient])
+            for fit in chain(map(self._fit, self.folds), [final])
+            for patient in fit.held_out or self.validation
+        )
+        saved, settings = final.final(self.training), self._read(EvaluateStage)
+        return evaluate(
+            self.cohort, folds, saved, self.training.samples, settings, paths or {}, folder, self.covariates
+        )
+
+    def _fit(self, held_out: list[str]) -> FittedFold:
+        group = next(group for group in self.groups[::-1] if set(held_out) <= set(group))
+        return FittedFold.fit(held_out, self.cohort, self.training, self.tuned(group), self._read(FoldStage))
 
     def _read(self, stage: type[_Stage]) -> _Stage:
         """Only the parameters that the stage's task gets in the pipeline."""

@@ -1,26 +1,34 @@
-"""One patient's samples: clones, equal depth, and the sequences drawn for training."""
+"""One patient's files, pooled into samples and clustered into clones."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from oncosift.hashing import derive_seed
 from oncosift.inputs.receptors.table import empty_table, pool
 from oncosift.repertoire.columns import filled_columns
 from oncosift.repertoire.coverage import measure
-from oncosift.repertoire.depth import clonal_entropy, downsample, has_counts
-from oncosift.repertoire.design import NEGATIVE, OTHER, POSITIVE, Design
-from oncosift.repertoire.families import clonal_families, clone_basis
+from oncosift.repertoire.depth import has_counts
+from oncosift.repertoire.design import Design
+from oncosift.repertoire.families import clonal_families, clone_basis, mismatches_for
 from oncosift.repertoire.records import AnnotatedFile, Patient
-from oncosift.settings.repertoire import Clones, ClonesStage
+from oncosift.settings.repertoire import ClonesStage
+
+
+class Origin(NamedTuple):
+    """What the sheet says of a file."""
+
+    sample: str
+    tissue: str
+    group: str
+    batch: str | None
 
 
 @dataclass(frozen=True)
 class Sample:
-    """One tissue's pooled receptor table, and the summaries of the files that it came from."""
+    """One sample's pooled receptor table, and the summaries of the files that it came from."""
 
     tissue: str
     table: pd.DataFrame
@@ -29,27 +37,42 @@ class Sample:
     batch: str | None = None
     excluded: str | None = None
     files: list[dict[str, Any]] = field(default_factory=list)
+    name: str | None = None
+    """By default the tissue, as is ``group``."""
+    group: str | None = None
+    locus: str | None = None
+    """By default that of the table's V genes."""
+    covariates: dict[str, str | None] = field(default_factory=dict)
+    set_aside: bool = False
+
+    @property
+    def names(self) -> dict[str, str]:
+        group = self.tissue if self.group is None else self.group
+        return {"sample": self.name or self.tissue, "tissue": self.tissue, "group": group}
 
 
-def pool_files(files: Iterable[tuple[str, str | None, AnnotatedFile]]) -> list[Sample]:
-    """One sample for each tissue among a patient's files, which are given as (tissue, batch, file)."""
-    lanes: dict[str, list[tuple[str | None, AnnotatedFile]]] = {}
-    for tissue, batch, file in files:
-        lanes.setdefault(tissue, []).append((batch, file))
-    return [_pooled(tissue, *zip(*own, strict=True)) for tissue, own in lanes.items()]
+def pool_files(files: Iterable[tuple[Origin, AnnotatedFile]]) -> list[Sample]:
+    """The samples of a patient's files."""
+    lanes: dict[str, list[tuple[Origin, AnnotatedFile]]] = {}
+    for origin, file in files:
+        lanes.setdefault(origin.sample, []).append((origin, file))
+    return [_pooled(*zip(*own, strict=True)) for own in lanes.values()]
 
 
-def _pooled(tissue: str, batches: Sequence[str | None], files: Sequence[AnnotatedFile]) -> Sample:
+def _pooled(origins: Sequence[Origin], files: Sequence[AnnotatedFile]) -> Sample:
     usable = [file for file in files if not (file.summary["faults"] or file.summary.get("excluded"))]
     summaries = [file.summary for file in usable or files]
     return Sample(
-        tissue=tissue,
+        tissue=_joined(origin.tissue for origin in origins),
         table=pool([file.receptors for file in usable]) if usable else empty_table(),
         format=_joined(summary.get("format") for summary in summaries),
         count_unit=_joined(summary.get("count_unit") for summary in summaries),
-        batch=_joined(batches) or None,
+        batch=_joined(origin.batch for origin in origins) or None,
         excluded=None if usable else _joined(summary.get("excluded") for summary in summaries),
         files=[file.summary for file in files],
+        name=origins[0].sample,
+        group=origins[0].group,
+        locus=_joined(summary.get("locus") for summary in summaries) or None,
     )
 
 
@@ -58,68 +81,45 @@ def _joined(values: Iterable[str | None]) -> str:
 
 
 def build_patient(patient: str, samples: Sequence[Sample], design: Design, settings: ClonesStage) -> Patient:
-    """Cluster a patient's samples together, equalise their depth and draw the training sequences."""
-    samples = sorted(samples, key=lambda sample: sample.tissue)
+    """Cluster a patient's samples together, and describe each."""
+    samples = sorted(samples, key=lambda sample: sample.names["sample"])
     rows = pd.concat([sample.table for sample in samples], ignore_index=True)
     origin = np.repeat(np.arange(len(samples)), [len(sample.table) for sample in samples])
-    sample_labels = [design.label(sample.tissue) for sample in samples]
-    labels = np.array(sample_labels, np.int8)[origin]
-    counts = rows["duplicate_count"].to_numpy()
-    offered = [filled_columns(sample.table) for sample in samples if len(sample.table)]
+    labels = [design.label(sample.names["group"]) for sample in samples]
+    filled = [sample for sample in samples if len(sample.table)]
+    offered = [filled_columns(sample.table) for sample in filled]
     columns = frozenset.intersection(*offered) if offered else frozenset()
-    clones = clonal_families(rows, settings.clone_mismatches, columns)
-
-    described = [
-        _describe(sample, sample_labels[index], clones[origin == index], settings.min_clones)
+    mismatches = mismatches_for(_locus((filled or samples)[0]), settings.clone_mismatches)
+    clones = clonal_families(rows, mismatches, columns)
+    described = pd.DataFrame(
+        {"patient": patient}
+        | _describe(sample, labels[index], clones[origin == index], settings.min_clones)
         | {"clone_basis": clone_basis(columns)}
         for index, sample in enumerate(samples)
-    ]
-    usable = [index for index, sample in enumerate(described) if sample["excluded"] is None]
-    compared = [index for index in usable if sample_labels[index] != OTHER]
-    equalised = counts.copy()
-    if settings.equalise_depth and compared:
-        if not all(described[index]["has_counts"] for index in compared):
-            equalised[:] = 1  # All that the samples have in common is their distinct sequences.
-        depth = design.target_depth(equalised[origin == index].sum() for index in compared)
-        for index in usable:
-            equalised[origin == index] = downsample(equalised[origin == index], depth, settings.seed)
-
-    # A deeper sample has more of the intermediates that link a clone, so what was drawn is linked afresh.
-    drawn = np.isin(origin, usable) & (equalised > 0)
-    fair = clones.copy()
-    if not drawn.all():
-        fair[drawn] = clonal_families(rows[drawn], settings.clone_mismatches, columns)
-    for index in usable:
-        own = drawn & (origin == index)
-        described[index]["equalised_reads"] = equalised[own].sum()
-        described[index]["clonal_entropy"] = clonal_entropy(fair[own], equalised[own])
-
-    training = np.full(len(rows), -1)
-    if not design.lacking([sample_labels[index] for index in compared]):
-        own = drawn & (labels != OTHER)
-        rng = np.random.default_rng(derive_seed(settings.seed, "training rows", patient))
-        training[own], smallest = _draw_training(fair[own], labels[own], equalised[own], settings, rng)
-        for index in compared:
-            described[index]["smallest_clone"] = smallest
-
-    rank = np.argsort(np.argsort(-np.bincount(clones, counts), kind="stable"))
+    )
+    rank = np.argsort(np.argsort(-np.bincount(clones, rows["duplicate_count"].to_numpy()), kind="stable"))
     sequences = rows.assign(
-        tissue=pd.array([sample.tissue for sample in samples], "string[pyarrow]").take(origin),
-        label=labels,
+        **{
+            name: pd.array(list(described[name]), "string[pyarrow]").take(origin)
+            for name in ("patient", "sample", "tissue")
+        },
+        label=np.array(labels, np.int8)[origin],
         clone=rank[clones] + 1,
-        equalised_count=equalised,
-        training_clone=training,
     )
     return Patient(
         patient,
-        sequences[np.isin(origin, usable)].reset_index(drop=True),
-        pd.DataFrame([{"patient": patient, **sample} for sample in described]),
-        [
-            {"patient": patient, "tissue": sample.tissue, **file}
-            for sample in samples
-            for file in sample.files
-        ],
+        sequences[described["excluded"].isna().to_numpy()[origin]].reset_index(drop=True),
+        described,
+        [{"patient": patient, **file, **sample.names} for sample in samples for file in sample.files],
+        sorted(columns),
     )
+
+
+def _locus(sample: Sample) -> str:
+    if sample.locus:
+        return sample.locus
+    loci = sample.table["v_gene"].str.extract("^(IG[HKL]|TR[ABGD])", expand=False).mode()
+    return loci[0] if len(loci) else "IGH"
 
 
 def _describe(sample: Sample, label: int, clones: np.ndarray, min_clones: int) -> dict[str, Any]:
@@ -129,8 +129,9 @@ def _describe(sample: Sample, label: int, clones: np.ndarray, min_clones: int) -
     coverage, uncovered = measure(sample.table)
     too_few = f"too few clones to judge: {found}, and --min_clones is {min_clones}"
     return {
-        "tissue": sample.tissue,
+        **sample.names,
         "label": label,
+        "locus": _locus(sample),
         "format": sample.format,
         "count_unit": sample.count_unit,
         "has_counts": has_counts(counts, sample.count_unit),
@@ -139,34 +140,9 @@ def _describe(sample: Sample, label: int, clones: np.ndarray, min_clones: int) -
         "sequences": len(counts),
         "clones": found,
         "top_clone_fraction": sizes.max() / sizes.sum() if found else np.nan,
-        "equalised_reads": 0,
-        "clonal_entropy": np.nan,
-        "smallest_clone": np.nan,
         "excluded": sample.excluded or (too_few if found < min_clones else None),
         "columns": " ".join(sorted(filled_columns(sample.table) - uncovered)),
         **coverage,
     }
 
 
-def _draw_training(
-    clones: np.ndarray, labels: np.ndarray, counts: np.ndarray, settings: Clones, rng: np.random.Generator
-) -> tuple[np.ndarray, int]:
-    """Each drawn row's clone, with -1 for the rest, and the smallest clone size that was allowed."""
-    reads = np.array([np.bincount(clones, counts * (labels == label)) for label in (NEGATIVE, POSITIVE)])
-    size = reads.sum(axis=0)
-    largest_first = np.argsort(-size)
-    kept = reads[:, largest_first].cumsum(axis=1) >= settings.reads_kept * reads.sum(axis=1, keepdims=True)
-    smallest = settings.smallest_clone
-    if settings.reads_kept:
-        smallest = min(smallest, int(size[largest_first[kept.all(axis=0).argmax()]]))
-
-    specific = reads[labels, clones] / size[clones] >= settings.clone_purity
-    eligible = np.flatnonzero(specific & (size[clones] >= smallest))
-    # The earliest of exponential clocks that run at each row's count are a draw in proportion to reads.
-    clocks = rng.exponential(size=len(eligible)) / counts[eligible]
-    ordered = eligible[np.lexsort((clocks, clones[eligible]))]
-    place = np.arange(len(ordered)) - np.searchsorted(clones[ordered], clones[ordered])
-    chosen = ordered[place < settings.clone_sequences]
-    training = np.full(len(clones), -1)
-    training[chosen] = clones[chosen]
-    return training, smallest

@@ -1,22 +1,24 @@
 """All patients together: who can be trained on, with which columns, rows and models."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from oncosift.errors import Faults, examples
+from oncosift.errors import Faults, InputError, examples
 from oncosift.hashing import derive_seed
 from oncosift.repertoire.columns import MUTATIONS, Offer, model_inputs
 from oncosift.repertoire.coverage import Span, common_span
-from oncosift.repertoire.design import OTHER, Design
+from oncosift.repertoire.depth import cohort_depth
+from oncosift.repertoire.design import DISCOVERY, OTHER, VALIDATION, Design, groups_of
+from oncosift.repertoire.drawing import equalise
 from oncosift.repertoire.records import Patient, RepertoireCohort
 from oncosift.repertoire.scoring import describe_sample
 from oncosift.repertoire.selection import ModelSelection, select_models
-from oncosift.repertoire.sharing import Junctions, Sharing, compare_samples
-from oncosift.repertoire.training import TrainingData, mark_training
+from oncosift.repertoire.sharing import Junctions, Sharing, compare_sets, sample_name
+from oncosift.repertoire.training import TrainingData, as_read, mark_training
 from oncosift.settings.repertoire import CohortStage
 
 _READS_DRAWN = 300
@@ -25,20 +27,26 @@ _MOST_WARNINGS = 20
 
 
 def build_cohort(
-    patients: Callable[[], Iterable[Patient]], design: Design, locus: str, settings: CohortStage
+    patients: Callable[[], Iterable[Patient]],
+    design: Design,
+    settings: CohortStage,
+    validation: Collection[str] = (),
 ) -> tuple[RepertoireCohort, TrainingData]:
     """Compare the patients and gather the training data, or raise every fault.
 
-    ``patients`` is called twice and yields them in a fixed order, so only one is in memory at a time.
+    ``patients`` is called twice and yields them in a fixed order, so only one is in memory at a time. Those
+    in ``validation`` decide nothing.
     """
-    samples, files, junctions, genes = _survey(patients())
+    samples, files, junctions, genes = _survey(patients(), validation)
     Faults(fault for file in files for fault in file.get("faults", ())).raise_any()
-    usable = samples["excluded"].isna()
-    eligible = design.eligible(samples[usable])
-    _require_patients(samples, eligible, design, settings)
-    sharing = compare_samples(junctions, settings, locus)
+    usable, discovery = samples["excluded"].isna(), samples["set"] == DISCOVERY
+    design = design.of(groups_of(samples[discovery]))
+    _require_patients(samples, usable & discovery, design, settings)
+    locus = _one_locus(samples[usable])
+    sharing = compare_sets(junctions, validation, settings, locus)
     samples = samples.join(sharing.fractions.set_axis(samples.index[usable]))
-    compared = samples[usable & samples["patient"].isin(eligible) & (samples["label"] != OTHER)]
+    compared = samples[usable & discovery & (samples["label"] != OTHER)]
+    depth, counted = cohort_depth(compared, settings.equalise_depth)
     span, incomparable = common_span(compared, genes, locus)
     selection = select_models(
         settings, design, [_offer(sample) for sample in compared.to_dict("records")], incomparable
@@ -48,24 +56,29 @@ def build_cohort(
 
     records, parts = [], []
     for patient in patients():
-        own = samples[samples["patient"] == patient.patient].to_dict("records")
-        part = _settle(patient, own, sharing, selection, span, design, settings)
+        drawn = equalise(patient, design, depth, counted, settings)
+        added = samples.loc[samples["patient"] == patient.patient, ["set", *sharing.fractions]]
+        own = drawn.samples.join(added.reset_index(drop=True)).to_dict("records")
+        part = _settle(drawn, own, sharing, selection, span, design, depth, counted, settings)
         records += own
         parts += [part] if part else []
     samples = (
-        pd.DataFrame(records).drop(columns="columns").sort_values(["patient", "tissue"], ignore_index=True)
+        pd.DataFrame(records).drop(columns="columns").sort_values(["patient", "sample"], ignore_index=True)
     )
     samples["dominated"] = (samples["top_clone_fraction"] >= settings.dominant_clone) & samples[
         "excluded"
     ].isna()
     parts.sort(key=lambda part: part.patients)
-    _require_patients(samples, [part.patients[0] for part in parts], design, settings)
+    trained = samples["excluded"].isna() & (samples["set"] == DISCOVERY)
+    if "sequence" in selection.models.values():
+        trained &= samples["training_clones"] > 0
+    _require_patients(samples, trained, design, settings)
 
     cohort = RepertoireCohort(
         positive=design.positive,
         negative=design.negative,
         samples=samples,
-        overlap=sharing.overlap,
+        overlap=_with_tissues(sharing.overlap, samples),
         dropped=pd.DataFrame(
             {
                 "patient": np.repeat(list(sharing.dropped), [len(keys) for keys in sharing.dropped.values()]),
@@ -78,30 +91,54 @@ def build_cohort(
         primary=selection.primary,
         ensembles=selection.ensembles,
         columns=selection.columns,
-        files=sorted(files, key=lambda file: (file["patient"], file["tissue"], file["name"])),
+        files=sorted(files, key=lambda file: (file["patient"], file["sample"], file["name"])),
         checksums=dict(sorted(item for file in files for item in file["checksums"].items())),
         span=asdict(span),
+        design_name=design.name,
+        locus=locus,
+        depth=depth,
+        counted=counted,
     )
     tables = zip(*(vars(part).values() for part in parts), strict=True)
     return cohort, TrainingData(*(pd.concat(table, ignore_index=True) for table in tables))
 
 
 def _survey(
-    patients: Iterable[Patient],
+    patients: Iterable[Patient], validation: Collection[str]
 ) -> tuple[pd.DataFrame, list[dict[str, Any]], list[Junctions], list[str]]:
     samples, files, junctions, genes = [], [], [], set()
     for patient in patients:
-        samples += patient.samples.to_dict("records")
+        set_aside = patient.patient in validation
+        samples += patient.samples.assign(set=VALIDATION if set_aside else DISCOVERY).to_dict("records")
         files += patient.files
-        genes.update(patient.sequences["v_gene"].dropna().unique())
-        slim = patient.sequences[["tissue", "junction", "junction_aa", "duplicate_count"]]
-        junctions += [Junctions.of(patient.patient, *sample) for sample in slim.groupby("tissue", sort=False)]
+        if not set_aside:
+            genes.update(patient.sequences["v_gene"].dropna().unique())
+        slim = patient.sequences[["sample", "junction", "junction_aa", "duplicate_count"]]
+        junctions += [Junctions.of(patient.patient, *sample) for sample in slim.groupby("sample", sort=False)]
     return pd.DataFrame(samples), files, junctions, sorted(genes)
+
+
+def _one_locus(samples: pd.DataFrame) -> str:
+    if samples["locus"].nunique() == 1 and " + " not in samples["locus"].iloc[0]:
+        return str(samples["locus"].iloc[0])
+    found = "; ".join(f"{locus} in {examples(_names(own), 3)}" for locus, own in samples.groupby("locus"))
+    raise InputError(f"The files' main chains differ ({found}). Name the one to analyse with --locus.")
+
+
+def _names(samples: pd.DataFrame) -> list[str]:
+    return list(map(sample_name, samples["patient"], samples["sample"]))
+
+
+def _with_tissues(overlap: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
+    names = samples.set_index(["patient", "sample"])[["tissue", "group"]]
+    for side in "ab":
+        overlap = overlap.join(names.add_suffix(f"_{side}"), on=[f"patient_{side}", f"sample_{side}"])
+    return overlap
 
 
 def _offer(sample: Mapping[str, Any]) -> Offer:
     columns = frozenset(sample["columns"].split())
-    return Offer(sample["patient"], sample["tissue"], sample["format"], sample["count_unit"], columns)
+    return Offer(sample["patient"], sample["sample"], sample["format"], sample["count_unit"], columns)
 
 
 def _settle(
@@ -111,6 +148,8 @@ def _settle(
     selection: ModelSelection,
     span: Span,
     design: Design,
+    depth: int,
+    counted: bool,
     settings: CohortStage,
 ) -> TrainingData | None:
     """Complete the records of a patient's samples, and return the patient's training data if any."""
@@ -120,8 +159,8 @@ def _settle(
     marked = mark_training(slim, dropped, selection.columns, True, design, settings)
     kept = {}
     for sample in samples:
-        own = (marked["tissue"] == sample["tissue"]).to_numpy(bool)
-        kept[sample["label"]] = rows = marked[own & ~marked["shared"]]
+        own = (marked["sample"] == sample["sample"]).to_numpy(bool)
+        kept[sample["sample"]] = rows = marked[own & ~marked["shared"]]
         sample["shared_dropped"] = own.sum() - len(rows)
         sample["training_clones"] = slim["training_clone"][own & marked["training"]].nunique()
         sample["training_sequences"] = rows["training"].sum()
@@ -132,29 +171,36 @@ def _settle(
         if sample["excluded"] is None and span.for_sample(sample) is None:
             sample["excluded"] = span.mismatch(sample)
 
-    compared = [sample for sample in samples if sample["label"] != OTHER and sample["excluded"] is None]
-    reason = _why_not_trained(compared, design)
+    usable = [sample for sample in samples if sample["excluded"] is None]
+    compared = [sample for sample in usable if sample["label"] != OTHER and sample["set"] == DISCOVERY]
+    too_few = _too_few_clones(compared)
     for sample in samples:
-        own_reason = "neither of the two tissues compared" if sample["label"] == OTHER else reason
-        sample["not_trained"] = None if sample["excluded"] else own_reason
-        if own_reason:
+        reason = "it is in neither of the two groups" if sample["label"] == OTHER else too_few
+        reason = "it was set aside for validation" if sample["set"] == VALIDATION else reason
+        sample["not_trained"] = None if sample["excluded"] else reason
+        if reason or sample["excluded"]:
             sample["training_clones"] = sample["training_sequences"] = 0
-    if reason:
+    if not compared:
         return None
+    if len(usable) < slim["sample"].nunique():
+        left = slim[slim["sample"].isin([sample["sample"] for sample in usable])]
+        marked = mark_training(left, dropped, selection.columns, True, design, settings)
 
     reads, profiles = [], []
     rng = np.random.default_rng(derive_seed(settings.seed, "reads", patient.patient))
     for sample in compared:
-        rows, tags = kept[sample["label"]], {"patient": patient.patient, "label": sample["label"]}
+        rows = as_read(kept[sample["sample"]], counted)
+        tags = {"patient": patient.patient, "label": sample["label"]}
         counts = rows["duplicate_count"].to_numpy()
         drawn = rng.choice(len(rows), _READS_DRAWN, p=counts / counts.sum())
         reads.append(model_inputs(rows, selection.columns).iloc[drawn].assign(**tags))
         described = describe_sample(
-            rows, sample["clonal_entropy"], selection.columns, selection.models, settings
+            rows, sample["clonal_entropy"], selection.columns, selection.models, settings, depth
         )
         profiles.append(described | tags | {"depth": rows["equalised_count"].sum()})
-    rows = marked.loc[marked["training"], ["label", "weight", *selection.columns]]
-    return TrainingData(rows.assign(patient=patient.patient), pd.concat(reads), pd.DataFrame(profiles))
+    rows = marked.loc[marked["training"] & (not too_few), ["label", "weight", *selection.columns]]
+    rows = rows.assign(patient=np.full(len(rows), patient.patient, object))
+    return TrainingData(rows, pd.concat(reads), pd.DataFrame(profiles))
 
 
 def _unfit(sample: Mapping[str, Any], clones: int, columns: Sequence[str], min_clones: int) -> str | None:
@@ -165,27 +211,28 @@ def _unfit(sample: Mapping[str, Any], clones: int, columns: Sequence[str], min_c
     return None
 
 
-def _why_not_trained(compared: Sequence[Mapping[str, Any]], design: Design) -> str | None:
-    if lacking := design.lacking([sample["label"] for sample in compared]):
-        return f"the patient has no usable {lacking[0]} sample"
+def _too_few_clones(compared: Sequence[Mapping[str, Any]]) -> str | None:
+    """Why a patient's single receptors are not trained on, if they are not."""
     for sample in compared:
-        if sample["training_clones"] < _FEWEST_TRAINING_CLONES:
+        clones = sum(other["training_clones"] for other in compared if other["label"] == sample["label"])
+        if clones < _FEWEST_TRAINING_CLONES:
             return (
-                f"the patient has {sample['training_clones']} clones of {sample['smallest_clone']:.0f} or "
-                f"more {sample['count_unit']} that are specific to {sample['tissue']}"
+                f"the patient has {clones} clones of {sample['smallest_clone']:.0f} or more "
+                f"{sample['count_unit']} that are specific to {sample['group']}, which is too few for the "
+                "models of single receptors"
             )
     return None
 
 
 def _require_patients(
-    samples: pd.DataFrame, eligible: Sequence[str], design: Design, settings: CohortStage
+    samples: pd.DataFrame, trained: pd.Series, design: Design, settings: CohortStage
 ) -> None:
     reasons = samples.reindex(columns=["excluded", "not_trained"]).astype("string")
     listed = samples.assign(reason=reasons["excluded"].fillna(reasons["not_trained"])).dropna(subset="reason")
-    lines = [f"\n  {row.patient} {row.tissue}: {row.reason}" for row in listed.itertuples()]
+    lines = [f"\n  {name}: {reason}" for name, reason in zip(_names(listed), listed["reason"], strict=True)]
     remedy = "" if settings.reads_kept else "If clones are small, add --reads_kept 0.8. "
     remedy += "These samples cannot be trained on:" + "".join(lines[:_MOST_WARNINGS])
-    design.require_enough(eligible, "the usable part of the study", remedy)
+    design.require_enough(groups_of(samples[trained]), "the usable part of the study", remedy)
 
 
 def _warnings(samples: pd.DataFrame, sharing: Sharing) -> Iterator[str]:
@@ -194,10 +241,10 @@ def _warnings(samples: pd.DataFrame, sharing: Sharing) -> Iterator[str]:
         yield f"{len(sharing.warnings) - _MOST_WARNINGS} more pairs of samples overlap suspiciously."
     unchecked = samples[samples["excluded"].isna() & samples["shared_aa_fraction"].isna()]
     if len(unchecked):
-        names = examples(unchecked["patient"] + " " + unchecked["tissue"])
+        names = examples(_names(unchecked))
         yield f"Without junctions, {names} could not be checked for swaps or contamination."
     for sample in samples[samples["dominated"]].itertuples():
         yield (
             f"One dominant clone holds {sample.top_clone_fraction:.0%} of the {sample.count_unit} of "
-            f"{sample.patient} {sample.tissue}, so its mean score is mostly that clone's."
+            f"{sample_name(sample.patient, sample.sample)}, so its mean score is mostly that clone's."
         )

@@ -1,4 +1,4 @@
-"""Which receptor columns models may read, so that neither a gap nor a file format can reveal a tissue.
+"""Which receptor columns models may read, so that neither a gap nor a file format can reveal a group.
 
 These rules never look at a label.
 """
@@ -29,10 +29,10 @@ def filled_columns(table: pd.DataFrame) -> frozenset[str]:
 
 @dataclass(frozen=True)
 class Offer:
-    """What one sample of the two compared tissues offers. ``columns`` come from ``filled_columns``."""
+    """What one sample of the two compared groups offers. ``columns`` come from ``filled_columns``."""
 
     patient: str
-    tissue: str
+    sample: str
     format: str
     count_unit: str
     columns: frozenset[str]
@@ -42,18 +42,18 @@ def withheld_columns(offers: Sequence[Offer], design: Design) -> dict[str, str]:
     """The features, and ``"entropy"``, that no model may use on these samples, and why."""
     withheld = {}
     for name in FEATURES:
-        if lacking := [f"{offer.patient} {offer.tissue}" for offer in offers if name not in offer.columns]:
+        if lacking := [f"{offer.patient} {offer.sample}" for offer in offers if name not in offer.columns]:
             withheld[name] = (
                 "the samples lack it"
                 if len(lacking) == len(offers)
                 else f"{examples(lacking, 3)} {'lacks' if len(lacking) == 1 else 'lack'} it, "
-                "and the gap could reveal the tissue"
+                "and the gap could reveal the group"
             )
     if design.follows_label((offer.patient, offer.format) for offer in offers):
-        reason = "the two tissues come in different file formats, which would be learnt as a tissue effect"
+        reason = "the samples come in different file formats, which could be learnt in place of the group"
         withheld = dict.fromkeys(_TOOL_DEPENDENT, reason) | withheld
     if design.follows_label((offer.patient, offer.count_unit) for offer in offers):
-        withheld["entropy"] = "the two tissues are counted in different units"
+        withheld["entropy"] = "the samples are counted in different units"
     return withheld
 
 

@@ -54,9 +54,9 @@ class Span:
         """A patient's rows in their order, each sample brought to the span if it can be."""
         if self == Span() or sequences.empty:
             return sequences
-        ways = {sample["tissue"]: self.for_sample(sample) or self for sample in samples}
+        ways = {sample["sample"]: self.for_sample(sample) or self for sample in samples}
         return pd.concat(
-            ways[tissue].apply(rows) for tissue, rows in sequences.groupby("tissue")
+            ways[name].apply(rows) for name, rows in sequences.groupby("sample")
         ).sort_index()
 
     def mismatch(self, sample: Mapping[str, Any]) -> str:
@@ -124,8 +124,8 @@ def common_span(samples: pd.DataFrame, genes: Sequence[str], locus: str) -> tupl
         return Span(round(middle) if covered.notna().all() else None), {}
     short, long = (samples.loc[at] for at in (covered.idxmin(), covered.idxmax()))
     reason = (
-        f"{short['patient']} {short['tissue']} covers {short['v_covered']:.0f} bases of the V gene and "
-        f"{long['patient']} {long['tissue']} covers {long['v_covered']:.0f}, and without alignments in every "
+        f"{short['patient']} {short['sample']} covers {short['v_covered']:.0f} bases of the V gene and "
+        f"{long['patient']} {long['sample']} covers {long['v_covered']:.0f}, and without alignments in every "
         "file the mutations cannot be counted over a common span"
     )
     return Span(genes=merged), dict.fromkeys(MUTATIONS, reason)

@@ -1,9 +1,11 @@
 """Downsampling, and the clonal entropy that depends on it."""
 
 import numpy as np
+import pandas as pd
 
 from oncosift.hashing import derive_seed
 
+_STRAGGLERS = 0.1  # The share of samples that may be shallower than the cohort, or lack its counts.
 _ALL_ONCE = (
     0.99  # With this share of its sequences seen once, a file lists sequences and does not count them.
 )
@@ -14,6 +16,13 @@ def has_counts(counts: np.ndarray, unit: str) -> bool:
     if "sequences" in unit or not len(counts):
         return False
     return unit == "cells" or bool((counts == 1).mean() < _ALL_ONCE)
+
+
+def cohort_depth(samples: pd.DataFrame, equalise: bool) -> tuple[int, bool]:
+    """The depth at which samples are compared, and whether it is in counts or in distinct sequences."""
+    counted = not equalise or bool((~samples["has_counts"]).mean() <= _STRAGGLERS)
+    depths = samples["reads" if counted else "sequences"]
+    return int(np.quantile(depths, _STRAGGLERS, method="higher")), counted
 
 
 def downsample(counts: np.ndarray, depth: int, seed: int) -> np.ndarray:

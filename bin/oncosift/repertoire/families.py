@@ -14,6 +14,15 @@ def clone_basis(columns: frozenset[str]) -> str | None:
     return next((name for name in _BASES if name in columns), None)
 
 
+def is_t_cell(locus: str) -> bool:
+    return locus.startswith("TR")
+
+
+def mismatches_for(locus: str, allowed: int) -> int:
+    """T-cell receptors do not hypermutate, so only identical junctions are one clone."""
+    return 0 if is_t_cell(locus) else allowed
+
+
 def clonal_families(rows: pd.DataFrame, mismatches: int, columns: frozenset[str]) -> np.ndarray:
     """Number the clones of one patient from 0, in order of their first rows.
 

@@ -1,20 +1,17 @@
 """The tests and intervals of one model or one pair of models, calibrated or as published.
 
-``aucs`` has one AUC a patient. ``pairs`` is patients by (positive, negative) sample scores.
+``aucs`` has one AUC a patient. A table of samples has patient, label and a column of scores.
 """
 
 import numpy as np
+import pandas as pd
 from scipy.stats import rankdata
 
+from oncosift.repertoire.design import MOST_PERMUTATIONS, NEGATIVE, POSITIVE, Design, by_person, compared, labelled
 from oncosift.stats.auc import CHANCE, mean_auc, sample_auc, weighted_auc
 from oncosift.stats.delong import delong_interval, delong_test
 from oncosift.stats.paired import fold_t_test, wilcoxon_test
-from oncosift.stats.swaps import swap_test
-
-
-def labelled(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The labels and scores of the samples in ``pairs``."""
-    return np.tile([True, False], len(pairs)), pairs.ravel()
+from oncosift.stats.swaps import permutation_test, swap_test
 
 
 def judge_sequences(aucs: np.ndarray, permutations: int, seed: int, calibrated: bool) -> dict[str, float]:
@@ -27,19 +24,44 @@ def judge_sequences(aucs: np.ndarray, permutations: int, seed: int, calibrated: 
     }
 
 
-def judge_tissues(pairs: np.ndarray, permutations: int, seed: int, calibrated: bool) -> dict[str, float]:
-    labels, scores = labelled(pairs)
-    estimate = sample_auc(labels, scores, cross_validated=True)
+def judge_samples(
+    samples: pd.DataFrame, column: str, permutations: int, seed: int, calibrated: bool, held_out: bool = True
+) -> dict[str, float]:
+    """The AUC of the samples' scores, its interval, and its test against chance.
+
+    ``held_out`` scores come from folds that share training people. The others come from one fixed model.
+    """
+    rows = compared(samples, column)
+    labels, scores = labelled(rows, column)
+    estimate = sample_auc(labels, scores, cross_validated=held_out)
     interval = estimate if calibrated else delong_interval(labels, scores)
-    # Summed over patients, this difference in ranks is proportional to the tissue AUC less 0.5.
-    effects = rankdata(scores).reshape(-1, 2) @ [1, -1]
+    ranks = rankdata(scores)
+    people = by_person(rows.assign(rank=ranks), "rank")
+    # Summed over patients with one pair each, this is proportional to the AUC less 0.5.
+    effects = (people[POSITIVE] - people[NEGATIVE]).dropna().to_numpy()
+    if np.isnan(estimate.value):
+        p_value = np.nan
+    elif 2 * len(effects) == len(rows):
+        p_value = swap_test(effects, permutations, seed, held_out)
+    else:
+        permuted = Design.permuted_labels(rows, seed, min(permutations, MOST_PERMUTATIONS))
+        p_value = permutation_test(labels, ranks, permuted, held_out)
     return {
+        "tissue_patients": len(people),
         "tissue_auc": estimate.value,
         "tissue_ci_low": interval.low,
         "tissue_ci_high": interval.high,
-        "paired_accuracy": float(np.sign(effects).mean() + 1) / 2 if len(pairs) else np.nan,
-        "tissue_p": swap_test(effects, permutations, seed, cross_validated=True),
+        "paired_accuracy": float(np.sign(effects).mean() + 1) / 2 if len(effects) else np.nan,
+        "tissue_p": p_value,
     }
+
+
+def judge_calls(samples: pd.DataFrame) -> dict[str, float]:
+    """How often a sample's ``mean`` is on the right side of its ``threshold``."""
+    rows = compared(samples, "threshold")
+    positive = rows["label"] == POSITIVE
+    right = (rows["mean"] > rows["threshold"]) == positive
+    return {"accuracy": right.mean(), "sensitivity": right[positive].mean(), "specificity": right[~positive].mean()}
 
 
 def compare_sequences(a: np.ndarray, b: np.ndarray, calibrated: bool) -> dict[str, float]:
@@ -52,10 +74,9 @@ def compare_sequences(a: np.ndarray, b: np.ndarray, calibrated: bool) -> dict[st
     }
 
 
-def compare_tissues(a: np.ndarray, b: np.ndarray, calibrated: bool) -> dict[str, float]:
-    labels, _ = labelled(a)
+def compare_tissues(labels: np.ndarray, a: np.ndarray, b: np.ndarray, calibrated: bool) -> dict[str, float]:
     return {
-        "difference": weighted_auc(*labelled(a)) - weighted_auc(*labelled(b)),
-        "p_value": delong_test(labels, a.ravel(), b.ravel(), cross_validated=calibrated),
-        "delong_p": delong_test(labels, a.ravel(), b.ravel()),
+        "difference": weighted_auc(labels, a) - weighted_auc(labels, b),
+        "p_value": delong_test(labels, a, b, cross_validated=calibrated),
+        "delong_p": delong_test(labels, a, b),
     }

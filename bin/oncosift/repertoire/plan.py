@@ -7,6 +7,7 @@ from pathlib import Path
 
 from oncosift.errors import Faults
 from oncosift.inputs.receptors.samplesheet import SampleSheet, SheetRow, read_samplesheet
+from oncosift.repertoire.clones import Origin
 from oncosift.repertoire.design import Design
 from oncosift.repertoire.selection import requested_models
 from oncosift.settings.parameters import RepertoireSettings
@@ -18,6 +19,9 @@ class Plan:
     design: Design
     patients: dict[str, list[SheetRow]]
     """Each patient's rows of the sheet, sorted by patient."""
+    validation: list[str]
+    """The patients who are set aside, and are in no fold or group."""
+    folds: list[list[str]]
     groups: list[list[str]]
     """The patients whose folds share a tuning task. The saved model uses the last group's tuning."""
     models: list[str]
@@ -42,14 +46,19 @@ def make_plan(
         models = requested_models(settings.models)
     with faults.collect():
         sheet = listed_samples(settings, paths, sheet_folder)
-        design = Design(sheet.positive, sheet.negative)
         patients: dict[str, list[SheetRow]] = {}
         for row in sheet.rows:
             patients.setdefault(row.patient, []).append(row)
-        tissues = {patient: {row.tissue for row in rows} for patient, rows in patients.items()}
-        groups = design.tuning_groups(tissues, settings.tuning_groups, settings.seed)
+        validation = [patient for patient, rows in patients.items() if rows[0].set_aside]
+        people = {name: {row.group for row in rows} for name, rows in patients.items() if name not in validation}
+        design = Design(sheet.positive, sheet.negative).of(people)
+        groups = design.tuning_groups(people, settings.tuning_groups, settings.seed)
     faults.raise_any()
-    return Plan(sheet, design, patients, groups, models)
+    return Plan(sheet, design, patients, validation, design.folds(people, settings.seed), groups, models)
+
+
+def origin(row: SheetRow) -> Origin:
+    return Origin(row.sample, row.tissue, row.group, row.batch)
 
 
 def listed_samples(

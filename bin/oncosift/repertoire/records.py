@@ -1,13 +1,13 @@
-"""What each stage hands to the next. A *sample* is one tissue of one patient."""
+"""What each stage hands to the next. A sample is named by ``patient`` and ``sample``."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
 from oncosift.model_folder import SavedModel
 from oncosift.records import Record
-from oncosift.repertoire.design import Design
+from oncosift.repertoire.design import DISCOVERY, Design
 
 
 def score_column(model: str) -> str:
@@ -30,12 +30,13 @@ class Patient(Record):
 
     patient: str
     sequences: pd.DataFrame
-    """The receptor table's columns, and tissue, label, clone, equalised_count and training_clone (-1 for a
-    row that was not drawn for training)."""
+    """The usable samples' receptor tables, with patient, sample, tissue, label and clone."""
     samples: pd.DataFrame
     """The columns of the cohort's ``samples`` that need no other patient, and the filled columns' names."""
     files: list[dict[str, Any]]
-    """Each file's summary from ANNOTATE, with its patient and tissue."""
+    """Each file's summary from ANNOTATE, with its patient, sample, tissue and group."""
+    linked_by: list[str]
+    """The columns that all of the samples have, from which clones are linked."""
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,10 @@ class RepertoireCohort(Record):
     positive: str
     negative: str
     samples: pd.DataFrame
-    """One row a sample, sorted by patient and tissue:
+    """One row a sample, sorted by patient and sample:
 
-    - patient, tissue, label, format, count_unit, batch (missing without ``--batch_column``)
+    - patient, sample, tissue, group, set (discovery or validation), locus
+    - label, format, count_unit, batch (missing without ``--batch_column``)
     - reads (the sum of counts, in count_unit), sequences, clones, top_clone_fraction, dominated (a flag)
     - has_counts (a flag), clone_basis (the column that links clones), and v_covered, v_span and has_sites
       (from ``coverage.measure``)
@@ -59,7 +61,7 @@ class RepertoireCohort(Record):
     - not_trained (missing, or why a sample that is scored is not trained on)
     """
     overlap: pd.DataFrame
-    """Every unordered pair of samples with junctions: patient_a, tissue_a, patient_b, tissue_b, shared
+    """Every unordered pair of samples with junctions: the patient, sample and tissue of _a and _b, shared
     (distinct junctions), fraction (of the smaller sample's), suspect (a flag), basis ("nucleotide" or
     "amino-acid"), expected (what such a pair usually shares) and unmatched (a flag)."""
     dropped: pd.DataFrame
@@ -83,14 +85,25 @@ class RepertoireCohort(Record):
     """Each input file's SHA-256, by its name in the sheet, less the folders of an absolute path."""
     span: dict[str, Any] = field(default_factory=dict)
     """The fields of ``coverage.Span``."""
+    design_name: Literal["paired", "unpaired", "mixed"] = "paired"
+    locus: str = "IGH"
+    depth: int = 0
+    """The tenth percentile of the discovery samples' depths, at which sample models read every sample."""
+    counted: bool = True
+    """Whether depth is in counts. If many files lack them, every sample is read as distinct sequences."""
 
     @property
     def design(self) -> Design:
-        return Design(self.positive, self.negative)
+        return Design(self.positive, self.negative, self.design_name)
 
     @property
     def scored(self) -> pd.DataFrame:
         return self.samples[self.samples["excluded"].isna()]
+
+    @property
+    def discovery(self) -> pd.DataFrame:
+        """The scored samples that are not set aside."""
+        return self.scored[self.scored["set"] == DISCOVERY]
 
     @property
     def sequence_models(self) -> list[str]:
@@ -121,7 +134,7 @@ class Fold(Record):
     """Every sequence of the patient's samples that are not excluded (so perhaps none). The receptor
     table's columns, and:
 
-    - tissue, label, clone (numbered from 1 within the patient, across tissues, largest first)
+    - patient, sample, tissue, label, clone (numbered from 1 within the patient, across samples, largest first)
     - equalised_count (duplicate_count after downsampling the patient's samples to equal depth)
     - shared (the junction is another patient's too, and not clearly this one's: leave it out of tissue
       scores, features and top clones)
@@ -130,9 +143,11 @@ class Fold(Record):
     - ``score_column(model)`` for each sequence-level model, never missing
     """
     tissue_scores: pd.DataFrame
-    """tissue, label, model, score (a probability): every model's score of each of those samples."""
+    """sample, model, score (a probability) and, for the primary model, the fold's threshold."""
     coefficients: pd.DataFrame
     """ensemble, model, coefficient: each input's weight (on its log-odds; in the paper, its probability)."""
+    held_out: list[str] = field(default_factory=list)
+    """Everyone who was held out with the patient, and the patient."""
 
 
 @dataclass(frozen=True)
@@ -150,4 +165,6 @@ class FinalFit(Record):
     isotypes: dict[str, list[float]]
     patients: int
     depth: int
-    """The median of the training samples' equalised depths."""
+    """The cohort's."""
+    threshold: float = 0.5
+    """The primary model's, from the training people alone."""

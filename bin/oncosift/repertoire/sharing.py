@@ -1,7 +1,7 @@
 """Junctions that occur in more than one sample: swaps, contamination and leaks between folds."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,10 @@ _PRIVATE_LOCI = ("IGH", "TRB", "TRD")
 _MIXERS = np.random.default_rng(0).integers(0, 2**64, 4096, np.uint64) | np.uint64(1)
 
 
+def sample_name(patient: str, sample: str) -> str:
+    return patient if sample == patient else f"{patient} {sample}"
+
+
 def junction_keys(junctions: pd.Series) -> np.ndarray:
     """A 64-bit hash of each text, 0 where it is missing, so that a cohort's junctions fit in memory."""
     text, offsets = letters(junctions)
@@ -30,18 +34,18 @@ class Junctions:
     """One sample's distinct junctions, hashed, and the reads of each: by basis."""
 
     patient: str
-    tissue: str
+    sample: str
     keys: dict[str, np.ndarray]
     reads: dict[str, np.ndarray]
 
     @classmethod
-    def of(cls, patient: str, tissue: str, table: pd.DataFrame) -> "Junctions":
+    def of(cls, patient: str, sample: str, table: pd.DataFrame) -> "Junctions":
         keys, reads = {}, {}
         for basis, column in {NUCLEOTIDE: "junction", AMINO_ACID: "junction_aa"}.items():
             distinct, index = np.unique(junction_keys(table[column]), return_inverse=True)
             keys[basis] = distinct[distinct != 0]
             reads[basis] = np.bincount(index, table["duplicate_count"].to_numpy())[distinct != 0]
-        return cls(patient, tissue, keys, reads)
+        return cls(patient, sample, keys, reads)
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,20 @@ class Sharing:
     fractions: pd.DataFrame
     overlap: pd.DataFrame
     warnings: list[str]
+
+
+def compare_sets(
+    samples: Sequence[Junctions], validation: Collection[str], settings: Quality, locus: str
+) -> Sharing:
+    """Compare everyone, though discovery patients forfeit nothing to validation patients.
+
+    A validation patient forfeits every contested junction, since a model may have been trained on it.
+    """
+    discovery = compare_samples([one for one in samples if one.patient not in validation], settings, locus)
+    if not validation:
+        return discovery
+    everyone = compare_samples(samples, settings.model_copy(update={"shared_dominance": np.inf}), locus)
+    return replace(everyone, dropped=everyone.dropped | discovery.dropped)
 
 
 def compare_samples(samples: Sequence[Junctions], settings: Quality, locus: str) -> Sharing:
@@ -87,10 +105,10 @@ def compare_samples(samples: Sequence[Junctions], settings: Quality, locus: str)
     }
 
     pairs = pd.concat(overlaps).sort_values(["a", "b"], ignore_index=True)
-    names = np.array([(sample.patient, sample.tissue) for sample in samples], object)
+    names = np.array([(sample.patient, sample.sample) for sample in samples], object)
     who = np.hstack([names[pairs["a"]], names[pairs["b"]]])
-    overlap = pd.DataFrame(who, None, ["patient_a", "tissue_a", "patient_b", "tissue_b"])
-    warnings = list(describe_pairs(pairs, owner, [" ".join(name) for name in names]))
+    overlap = pd.DataFrame(who, None, ["patient_a", "sample_a", "patient_b", "sample_b"])
+    warnings = list(describe_pairs(pairs, owner, [sample_name(*name) for name in names]))
     return Sharing(dropped, pd.DataFrame(fractions), overlap.join(pairs.drop(columns=["a", "b"])), warnings)
 
 

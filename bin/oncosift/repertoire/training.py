@@ -8,7 +8,7 @@ import pandas as pd
 
 from oncosift.records import Record
 from oncosift.repertoire.columns import FEATURES
-from oncosift.repertoire.design import NEGATIVE, POSITIVE, Design
+from oncosift.repertoire.design import NEGATIVE, POSITIVE, Design, class_weights
 from oncosift.repertoire.sharing import junction_keys
 from oncosift.settings.repertoire import Weights
 
@@ -40,11 +40,29 @@ class TrainingData(Record):
     def weights(self) -> np.ndarray:
         return self.rows["weight"].to_numpy()
 
+    @property
+    def sample_weights(self) -> np.ndarray:
+        """For ``samples``: each class weighs the same."""
+        return class_weights(self.samples["label"].to_numpy(int), np.ones(len(self.samples)))
+
     def only(self, patients: Collection[str]) -> "TrainingData":
-        return TrainingData(*(table[table["patient"].isin(list(patients))] for table in vars(self).values()))
+        """These patients. If any has rows of one class only, the classes are given equal weight.
+
+        Otherwise the held-out person's class would always be the lighter one, and AUCs too low.
+        """
+        kept = self._of(patients)
+        if (kept.rows.groupby("patient")["label"].nunique() == 2).all():
+            return kept
+        return replace(kept, rows=kept.rows.assign(weight=class_weights(kept.labels, kept.weights)))
 
     def without(self, patients: Collection[str]) -> "TrainingData":
-        return self.only([patient for patient in self.patients if patient not in patients])
+        return self.only(set(self.patients) - set(patients))
+
+    def has_both_classes(self, in_rows: bool) -> bool:
+        return (self.rows if in_rows else self.samples)["label"].nunique() == 2
+
+    def _of(self, patients: Collection[str]) -> "TrainingData":
+        return TrainingData(*(table[table["patient"].isin(list(patients))] for table in vars(self).values()))
 
     def at_most(self, rows: int, seed: int) -> "TrainingData":
         """A random sample of the rows if there are more, and ``rows`` is not 0."""
@@ -56,7 +74,7 @@ class TrainingData(Record):
     def with_replay(self, fresh: Collection[str], rows: int, seed: int) -> "TrainingData":
         """At most ``rows`` rows, half from the ``fresh`` patients, weighted to stand for everyone."""
         parts = []
-        for whole in (self.only(fresh), self.without(fresh)):
+        for whole in (self._of(fresh), self._of(set(self.patients) - set(fresh))):
             part = whole.at_most(rows // 2, seed).rows
             parts.append(part.assign(weight=part["weight"] * len(whole.rows) / max(len(part), 1)))
         return replace(self, rows=pd.concat(parts))
@@ -64,6 +82,11 @@ class TrainingData(Record):
 
 def features(table: pd.DataFrame) -> pd.DataFrame:
     return table[[name for name in FEATURES if name in table]]
+
+
+def as_read(rows: pd.DataFrame, counted: bool) -> pd.DataFrame:
+    """A sample's rows as models weigh them: once each, in a cohort that is compared without counts."""
+    return rows if counted else rows.assign(duplicate_count=1)
 
 
 def mark_training(
@@ -76,7 +99,7 @@ def mark_training(
 ) -> pd.DataFrame:
     """Replace a patient's training_clone with shared, training and weight.
 
-    A row with a gap in ``columns`` is not trained on. Each clone weighs the same within its tissue.
+    A row with a gap in ``columns`` is not trained on. Each clone weighs the same within its group.
     """
     shared = np.isin(junction_keys(sequences["junction"]), dropped)
     shared |= np.isin(junction_keys(sequences["junction_aa"]), dropped)

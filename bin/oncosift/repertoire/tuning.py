@@ -24,12 +24,12 @@ def tune(cohort: RepertoireCohort, training: TrainingData, group: list[str], set
     """Choose hyperparameters by two-fold validation over patients, stack, and fit the warm starts."""
     outside = training.without(group)
     seed = derive_seed(settings.seed, "tune", *group)
-    if len(outside.patients) < 2:
-        return Tuned(group, _untuned(cohort, outside, settings, seed).saved())
     halves = [
         outside.only(patients).at_most(settings.tuning_rows, seed)
-        for patients in cohort.design.tuning_halves(outside.patients, seed)
+        for patients in cohort.design.tuning_halves(outside.samples, seed)
     ]
+    if not all(half.has_both_classes(bool(cohort.sequence_models)) for half in halves):
+        return Tuned(group, _untuned(cohort, outside, settings, seed).saved())
     stacked = {name for inputs in cohort.ensembles.values() for name in inputs}
     choices, starts, inner = {}, {}, {}
     for name in (name for name in cohort.models if name in MODELS):

@@ -8,12 +8,12 @@ from oncosift.settings.inputs import Annotation
 
 class Families(Group):
     clone_mismatches: int = param(
-        3, "Most nucleotide mismatches between linked junctions of a clone.", ge=0, le=100
+        3, "Most nucleotide mismatches between linked junctions of a B-cell clone.", ge=0, le=100
     )
 
 
 class Clones(Families):
-    equalise_depth: bool = param(True, "Downsample a patient's samples to equal depth.", paper=False)
+    equalise_depth: bool = param(True, "Downsample the samples to equal depth.", paper=False)
     smallest_clone: int = param(50, "Reads that a training clone needs, unless that loses too many.", ge=1)
     reads_kept: float = param(
         0.8, "Lower --smallest_clone until it keeps this share of each sample's reads.", paper=0, ge=0, le=1
@@ -85,7 +85,7 @@ class Evaluation(Group):
         paper="published",
     )
     permutations: int = param(100_000, "Permutations in the test against chance.", ge=100, le=1_000_000)
-    top_clones: int = param(20, "Antibody candidates to list for each patient.", ge=1)
+    top_clones: int = param(20, "Candidate clones to list for each patient.", ge=1)
     logo_confidence: float = param(0.9, "Probability above which a call enters the logos.", ge=0.5, lt=1)
 
 
@@ -105,7 +105,7 @@ class TuneStage(Learning, Seeded):
     """What TUNE reads."""
 
 
-class FoldStage(Weights, TuneStage):
+class FoldStage(Weights, TuneStage, ClonesStage):
     """What FOLD reads."""
 
 

@@ -32,6 +32,29 @@ def wilcoxon_test(differences: ArrayLike) -> float:
     return float((np.abs(signed_sums(ranks)) >= abs(ranks @ np.sign(values))).mean())
 
 
+def two_group_test(table: ArrayLike) -> float:
+    """The two-sided p-value for people by two groups, with NaN where a person is not in a group.
+
+    It is Wilcoxon's signed-rank test of those in both, Mann and Whitney's of those in one, or, where both
+    can be done, their combination by Stouffer's method, weighted by the effective numbers of pairs.
+    """
+    values = np.round(np.asarray(table, dtype=float), 12)
+    known = ~np.isnan(values)
+    differences = np.round(values[known.all(axis=1)] @ [1, -1], 12)
+    first, second = (values[known[:, side] & ~known[:, 1 - side], side] for side in (0, 1))
+    within = wilcoxon_test(differences)
+    if not (len(first) and len(second)):
+        return within
+    between = stats.mannwhitneyu(first, second)
+    if not len(differences):
+        return float(between.pvalue)
+    pairs = len(first) * len(second)
+    signs = np.sign([stats.rankdata(abs(differences)) @ np.sign(differences), between.statistic - pairs / 2])
+    weights = np.sqrt([len(differences), 2 * pairs / (len(first) + len(second))])
+    z = (signs * stats.norm.isf([within / 2, between.pvalue / 2])) @ weights / np.linalg.norm(weights)
+    return float(2 * stats.norm.sf(abs(z)))
+
+
 def fold_t_test(a: ArrayLike, b: ArrayLike) -> float:
     """The two-sided paired t-test of two models' leave-one-out AUCs.
 

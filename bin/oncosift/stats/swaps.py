@@ -1,4 +1,4 @@
-"""The test against chance that swaps the two labels of whole patients."""
+"""The tests against chance that swap or permute the labels of whole patients."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,9 +25,7 @@ def swap_test(effects: ArrayLike, permutations: int, seed: int, cross_validated:
         return 1.0
     # Swaps keep the sum of squares, so t rises with the sum: t ** 2 = (n - 1) * u ** 2 / (1 - u ** 2).
     u = values.sum() / scale
-    if cross_validated and u > 0:
-        u /= np.sqrt(_TAIL_VARIANCE * (1 - u**2) + u**2)
-    threshold = (u - 1e-9) * scale
+    threshold = ((_shrunk(u) if cross_validated else u) - 1e-9) * scale
 
     if 2**count <= permutations:
         return float((signed_sums(values) >= threshold).mean())
@@ -39,6 +37,29 @@ def swap_test(effects: ArrayLike, permutations: int, seed: int, cross_validated:
         sums = sum(table[rng.integers(len(table), size=size, dtype=np.uint8)] for table in tables)
         reached += int(np.count_nonzero(sums >= threshold))
     return (reached + 1) / (permutations + 1)
+
+
+def permutation_test(
+    labels: ArrayLike, values: ArrayLike, permuted: np.ndarray, cross_validated: bool = False
+) -> float:
+    """The one-sided p-value of the correlation of labels with values. ``permuted`` includes the labels.
+
+    ``cross_validated`` divides the correlation's t statistic by the square root of 2.5.
+    """
+    centred = np.asarray(values, dtype=float) - np.mean(values)
+    if (scale := np.linalg.norm(centred)) < 1e-12:
+        return 1.0
+    every = np.vstack([labels, permuted]).astype(float)
+    correlations = every @ centred / (scale * every.std(axis=1) * np.sqrt(len(centred)))
+    observed = _shrunk(correlations[0]) if cross_validated else correlations[0]
+    return float((correlations[1:] >= observed - 1e-9).mean())
+
+
+def _shrunk(correlation: float) -> float:
+    """The correlation whose t statistic is smaller by the square root of ``_TAIL_VARIANCE``."""
+    if correlation <= 0:
+        return correlation
+    return float(correlation / np.sqrt(_TAIL_VARIANCE * (1 - correlation**2) + correlation**2))
 
 
 def signed_sums(values: np.ndarray) -> np.ndarray:

@@ -1,9 +1,13 @@
-"""Whether something other than the receptors tells the tissues apart."""
+"""Whether something other than the receptors tells the groups apart."""
 
 import numpy as np
 import pandas as pd
 
-from oncosift.repertoire.design import FEWEST_PATIENTS, Design
+from oncosift.repertoire.design import FEWEST_PATIENTS, NEGATIVE, POSITIVE, by_person, class_weights, compared, labelled
+from oncosift.repertoire.inference import judge_samples
+from oncosift.repertoire.records import RepertoireCohort
+from oncosift.stats.auc import weighted_auc
+from oncosift.stats.paired import two_group_test
 from oncosift.stats.constants import ALPHA
 
 UNCOUNTED = "sequences"  # The factor for the depth of files without counts.
@@ -13,22 +17,48 @@ _DEEPER = 1.1  # A smaller ratio of distinct sequences hardly changes which clon
 _COLUMNS = ["factor", "patients", "tissue_auc", "p_value", "median_ratio"]
 
 
-def check_confounders(samples: pd.DataFrame, design: Design, permutations: int, seed: int) -> pd.DataFrame:
+def check_confounders(cohort: RepertoireCohort, permutations: int, seed: int) -> pd.DataFrame:
     """Rows for depth, for the distinct sequences of files without counts, and for any batches."""
-    scored = samples[samples["excluded"].isna()]
-    rows = [{"factor": "depth", **design.confounding_by_depth(scored, "reads")}]
-    counted = design.compared(scored, "has_counts").all(axis=1).astype(bool)
-    if (~counted).sum() >= FEWEST_PATIENTS:
-        uncounted = scored[scored["patient"].isin(counted.index[~counted])]
-        rows.append({"factor": UNCOUNTED, **design.confounding_by_depth(uncounted, "sequences")})
-    if len(design.compared(scored, "batch")):
-        rows.append({"factor": "batch", **design.confounding_by_batch(scored, permutations, seed)})
+    scored = compared(cohort.discovery, "reads")
+    rows = [{"factor": "depth", **_by_depth(scored, "reads")}]
+    uncounted = scored[~scored.groupby("patient")["has_counts"].transform("all").astype(bool)]
+    if cohort.design_name != "paired" and not cohort.counted:
+        uncounted = scored
+    if by_person(uncounted, "sequences").count().min() >= FEWEST_PATIENTS:
+        rows.append({"factor": UNCOUNTED, **_by_depth(uncounted, "sequences")})
+    if (batched := compared(scored, "batch"))["label"].nunique() == 2:
+        rows.append({"factor": "batch", **_by_batch(batched, permutations, seed)})
     table = pd.DataFrame(rows, columns=_COLUMNS)
     return table.assign(separates=(table["p_value"] < ALPHA) | (table["tissue_auc"] >= _PLAIN_AUC))
 
 
+def _by_depth(samples: pd.DataFrame, column: str) -> dict[str, float]:
+    """How well a measure of depth alone tells the groups apart."""
+    auc, logs = weighted_auc(*labelled(samples, column)), np.log(by_person(samples, column))
+    within = logs[POSITIVE] - logs[NEGATIVE]
+    between = logs[POSITIVE].median() - logs[NEGATIVE].median()
+    return {
+        "patients": len(logs),
+        "tissue_auc": max(auc, 1 - auc),
+        "p_value": two_group_test(logs),
+        "median_ratio": np.exp(within.median() if within.count() > len(logs) / 2 else between),
+    }
+
+
+def _by_batch(samples: pd.DataFrame, permutations: int, seed: int) -> dict[str, float]:
+    """Score a sample by the share of positives among other patients' samples of its batch."""
+    labels, shares = samples["label"].to_numpy(int), []
+    patients, batches = (pd.factorize(samples[name])[0] for name in ("patient", "batch"))
+    for patient, batch in zip(patients, batches, strict=True):
+        others = patients != patient
+        weights = class_weights(labels[others], np.ones(others.sum())) * (batches[others] == batch)
+        shares.append(round((weights @ labels[others] + 1) / (weights.sum() + 2), 12))
+    result = judge_samples(samples.assign(share=shares), "share", permutations, seed, True)
+    return {"patients": result["tissue_patients"], "tissue_auc": result["tissue_auc"], "p_value": result["tissue_p"]}
+
+
 def is_confounded(confounders: pd.DataFrame) -> bool:
-    """Whether a depth that cannot be equalised tells the tissues apart, so that no test can be trusted.
+    """Whether a depth that cannot be equalised tells the groups apart, so that no test can be trusted.
 
     The longer of two lists of distinct sequences holds more of the small clones, and so does any subset.
     """

@@ -10,7 +10,9 @@ import numpy as np
 import pandas as pd
 
 from oncosift.hashing import derive_seed
-from oncosift.repertoire.design import NEGATIVE, POSITIVE
+from oncosift.repertoire.design import DISCOVERY, NEGATIVE, POSITIVE, Design
+from oncosift.repertoire.evaluation.covariates import Covariates, judge_covariates
+from oncosift.repertoire.families import mismatches_for
 from oncosift.repertoire.evaluation import candidates, features, motifs, performance, scores
 from oncosift.repertoire.evaluation.confounders import check_confounders, is_confounded
 from oncosift.repertoire.evaluation.findings import QUANTILES, SUMMARIES, Findings
@@ -25,9 +27,9 @@ from oncosift.stats.paired import skillings_mack
 READ_STAGES = ["reads_in", "merged", "aligned", "productive"]
 _PATIENT_TABLES = {
     "fold_auc": ["patient", "model", "auc", "n_positive", "n_negative"],
-    "tissue_scores": ["patient", "tissue", "model", *SUMMARIES, "label"],
-    "distributions": ["patient", "tissue", "label", *QUANTILES],
-    "features": ["patient", "label", "group", "feature", "value"],
+    "tissue_scores": ["patient", "sample", "model", *SUMMARIES, "label", "threshold"],
+    "distributions": ["patient", "sample", "label", *QUANTILES],
+    "features": ["patient", "sample", "label", "group", "feature", "value"],
     "coefficients": ["patient", "ensemble", "model", "coefficient"],
 }
 
@@ -36,37 +38,48 @@ def evaluate(
     cohort: RepertoireCohort,
     folds: Iterable[Fold],
     final: FinalFit,
+    training: pd.DataFrame,
     settings: EvaluateStage,
     paths: Mapping[str, Path],
     folder: Path | None = None,
+    covariates: Covariates | None = None,
 ) -> Findings:
     """Judge the models on each patient's fold, given in any order, and finish the saved model.
 
-    ``paths`` has any reference files, which the model keeps. ``sequences/`` is written into ``folder``.
+    ``training`` is the training data's samples. ``paths`` has any reference files, which the model keeps.
+    ``sequences/`` is written into ``folder``.
     """
-    design, ranker, calibrated = cohort.design, cohort.scoring_model, settings.tests == "calibrated"
+    ranker, calibrated = cohort.scoring_model, settings.tests == "calibrated"
     reader = "cnn" if "cnn" in cohort.models else ranker
-    tables = _gather(cohort, folds, settings.top_clones, folder)
-    fold_auc, tissue_scores, judged = tables["fold_auc"], tables["tissue_scores"], tables["judged"]
-    sample_features = features.paired_features(tables["features"], cohort.samples)
+    mismatches = mismatches_for(cohort.locus, settings.clone_mismatches)
+    settings = settings.model_copy(update={"locus": cohort.locus, "clone_mismatches": mismatches})
+    tables, held_together = _gather(cohort, folds, settings.top_clones, folder)
+    names = cohort.samples.set_index(["patient", "sample"])[["tissue", "group", "set"]]
+    tissue_scores = tables["tissue_scores"].join(names, on=["patient", "sample"])
+    tissue_scores = tissue_scores[["patient", "tissue", "model", *SUMMARIES, "label", "sample", "group", "set", "threshold"]]
+    discovery = tissue_scores[tissue_scores["set"] == DISCOVERY]
+    held_out = discovery[discovery["model"] == cohort.primary]
+    fold_auc, judged = tables["fold_auc"], tables["judged"]
+    sample_features = features.person_features(tables["features"], cohort)
     length_aucs = motifs.length_aucs(judged, reader)
     draws = settings.permutations, derive_seed(settings.seed, "permutations")
-    trained = cohort.samples[cohort.samples["label"].isin([POSITIVE, NEGATIVE])]
-    sharing = trained[trained["excluded"].isna()].groupby("label")["shared_aa_fraction"]
-    confounders = check_confounders(cohort.samples, design, *draws)
-    models = performance.judge_models(cohort, fold_auc, tissue_scores, judged, settings)
+    sharing = cohort.discovery[cohort.discovery["label"].isin([POSITIVE, NEGATIVE])].groupby("label")["shared_aa_fraction"]
+    confounders = check_confounders(cohort, *draws)
+    models = performance.judge_models(cohort, fold_auc, tissue_scores, judged, training, held_together, settings)
+    adjusted = judge_covariates(held_out, covariates or {}, held_together, *draws)
     differences = features.compare_features(sample_features)
-    lengths = motifs.judge_lengths(length_aucs, design, *draws, calibrated)
+    lengths = motifs.judge_lengths(length_aucs, *draws, calibrated)
     if is_confounded(confounders):
-        models[["p_value", "swap_p", "tissue_p"]] = np.nan
+        models[["p_value", "swap_p", "tissue_p", "validation_p"]] = np.nan
         differences[["p_value", "fdr"]] = np.nan
-        lengths["swap_p"] = np.nan
-    held_out = tissue_scores[tissue_scores["model"] == cohort.primary]
-    beat_chance = bool(models.set_index("model")["swap_p"][cohort.primary] < ALPHA)
+        lengths["swap_p"] = adjusted["gain_p"] = np.nan
+    on_sequences = not calibrated and bool((fold_auc["model"] == cohort.primary).any()) and cohort.design_name == "paired"
     files = [
-        sequences_file(sample.patient, sample.tissue) if pd.isna(sample.excluded) else None
+        sequences_file(sample.patient, sample.sample) if pd.isna(sample.excluded) else None
         for sample in cohort.samples.itertuples()
     ]
+    p_value = models.set_index("model")["swap_p" if on_sequences else "tissue_p"][cohort.primary]
+    beat_chance = bool(p_value < ALPHA)
     findings = Findings(
         summary={},
         model=finish_model(cohort, final, held_out, beat_chance, settings, paths).saved(),
@@ -76,7 +89,7 @@ def evaluate(
         fold_auc=fold_auc,
         tissue_scores=tissue_scores,
         models=models,
-        comparisons=performance.compare_models(fold_auc, tissue_scores, design, calibrated),
+        comparisons=performance.compare_models(fold_auc, discovery, calibrated),
         confounders=confounders,
         features=differences,
         top_clones=tables["top_clones"],
@@ -85,13 +98,17 @@ def evaluate(
         drivers=final.drivers,
         sample_features=sample_features,
         distributions=tables["distributions"],
-        curves=performance.tissue_curves(tissue_scores, design),
+        curves=performance.tissue_curves(discovery),
         length_aucs=length_aucs,
         logos=motifs.confident_logos(judged, reader, settings.logo_confidence),
         sharing=sharing.agg(mean="mean", sd="std").dropna(subset="mean").reset_index(),
         skillings_mack=skillings_mack(length_aucs.pivot(index="patient", columns="length"))._asdict(),
         tuned_models=[name for name, choice in final.choices.items() if choice],
         sequence_model=reader,
+        covariates=adjusted,
+        folds=len(held_together),
+        on_sequences=on_sequences,
+        smallest_p=1 / len(Design.permuted_labels(training, 0)),
     )
     summary = {"verdict": verdict(findings, settings), **_headline(findings), "beat_chance": beat_chance}
     return replace(findings, summary=summary)
@@ -102,31 +119,36 @@ def _headline(findings: Findings) -> dict[str, Any]:
     cohort, row = findings.cohort, findings.primary
     return {
         "design": cohort.design.name,
+        "locus": cohort.locus,
         "positive": cohort.positive,
         "negative": cohort.negative,
         "model": cohort.primary,
-        "patients": int(row["patients"]),
-        "samples": len(cohort.scored),
+        "patients": int(row["patients" if findings.on_sequences else "tissue_patients"]),
+        "samples": len(cohort.discovery),
         "sample_auc": float(row["tissue_auc"]),
         "sample_auc_interval": [float(row["tissue_ci_low"]), float(row["tissue_ci_high"])],
         "sequence_auc": float(row["mean_auc"]),
         "sequence_auc_interval": [float(row["ci_low"]), float(row["ci_high"])],
         "paired_accuracy": float(row["paired_accuracy"]),
-        "p_value": float(row["swap_p"]),
+        "p_value": findings.p_value,
+        **{name: float(row[name]) for name in ("accuracy", "sensitivity", "specificity")},
+        "validation_auc": None if pd.isna(row["validation_auc"]) else float(row["validation_auc"]),
     }
 
 
 def _gather(
     cohort: RepertoireCohort, folds: Iterable[Fold], most_clones: int, folder: Path | None
-) -> dict[str, pd.DataFrame]:
-    """``_PATIENT_TABLES``, top_clones and judged, each sorted by patient."""
-    parts = {}
+) -> tuple[dict[str, pd.DataFrame], list[tuple[str, ...]]]:
+    """``_PATIENT_TABLES``, top_clones and judged, each sorted by patient, and who was held out together."""
+    parts, together = {}, set()
     for fold in folds:
+        together.add(tuple(fold.held_out))
         parts[fold.patient] = _summarise(cohort, fold, most_clones)
         if folder:
             write_sequences(cohort, fold, folder)
     patients = [parts[patient] for patient in sorted(parts)]
-    return {name: _stack([tables.pop(name) for tables in patients]) for name in list(patients[0])}
+    stacked = {name: _stack([tables.pop(name) for tables in patients]) for name in list(patients[0])}
+    return stacked, sorted(together - {()})
 
 
 def _stack(tables: list[pd.DataFrame]) -> pd.DataFrame:
@@ -141,9 +163,9 @@ def _summarise(cohort: RepertoireCohort, fold: Fold, most_clones: int) -> dict[s
     rows["fold_auc"] += scores.patient_aucs(judged, models)
     rows["coefficients"] += fold.coefficients.to_dict("records")
     for names, sample in scores.own_samples(fold):
-        whole = fold.tissue_scores[fold.tissue_scores["tissue"] == names["tissue"]]
+        whole = fold.tissue_scores[fold.tissue_scores["sample"] == names["sample"]]
         rows["tissue_scores"] += [
-            row | (scores.other_summaries(sample, row["model"]) if row["model"] in models else {})
+            names | row | (scores.other_summaries(sample, row["model"]) if row["model"] in models else {})
             for row in whole.rename(columns={"score": "mean"}).to_dict("records")
         ]
         rows["features"] += [names | row for row in features.sample_features(sample, cohort.columns)]
@@ -162,11 +184,11 @@ def _with_read_stages(cohort: RepertoireCohort) -> pd.DataFrame:
     annotated = [file | file["reads"] for file in cohort.files if file.get("reads")]
     if not annotated:
         return cohort.samples
-    stages = pd.DataFrame(annotated, columns=["patient", "tissue", *READ_STAGES])
+    stages = pd.DataFrame(annotated, columns=["patient", "sample", *READ_STAGES])
     totals = (
-        stages.astype(dict.fromkeys(READ_STAGES, "Int64")).groupby(["patient", "tissue"]).sum(min_count=1)
+        stages.astype(dict.fromkeys(READ_STAGES, "Int64")).groupby(["patient", "sample"]).sum(min_count=1)
     )
-    return cohort.samples.join(totals, on=["patient", "tissue"])
+    return cohort.samples.join(totals, on=["patient", "sample"])
 
 
 def _with_fold_range(final: pd.DataFrame, folds: pd.DataFrame) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""How the two tissues' repertoires differ. Each clone counts once in its sample, and each patient once."""
+"""How the two groups' repertoires differ. Each clone counts once in its sample, and each patient once."""
 
 from collections.abc import Collection, Iterator
 
@@ -8,8 +8,9 @@ from scipy.stats import false_discovery_control
 
 from oncosift.repertoire.columns import MUTATIONS
 from oncosift.repertoire.design import NEGATIVE, OTHER, POSITIVE
+from oncosift.repertoire.records import RepertoireCohort
 from oncosift.repertoire.evaluation.scores import Row, clone_weights
-from oncosift.stats.paired import wilcoxon_test
+from oncosift.stats.paired import two_group_test
 
 _SHARES = ("isotype", "v_gene", "j_gene")
 _ANCHORS = 2
@@ -34,32 +35,34 @@ def sample_features(sample: pd.DataFrame, columns: Collection[str]) -> Iterator[
             yield {"group": group, "feature": feature, "value": share}
 
 
-def paired_features(described: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
-    """Add clonal entropy and the shares that are zero, and keep what both of a patient's tissues have."""
-    samples = samples[samples["excluded"].isna() & (samples["label"] != OTHER)]
+def person_features(described: pd.DataFrame, cohort: RepertoireCohort) -> pd.DataFrame:
+    """Add clonal entropy and the shares that are zero, and average each person's samples of a group."""
+    samples = cohort.discovery[cohort.discovery["label"] != OTHER]
     # Entropy over cells cannot be compared with entropy over reads.
-    alike = samples[samples.groupby("patient")["count_unit"].transform("nunique") == 1]
+    within = samples["patient"] if cohort.design_name == "paired" else np.zeros(len(samples))
+    alike = samples[samples.groupby(within)["count_unit"].transform("nunique") == 1]
     entropy = alike.assign(group="diversity", feature="clonal_entropy", value=alike["clonal_entropy"])
-    rows = pd.concat([described[described["label"] != OTHER], entropy[described.columns]])
+    own = described[described["patient"].isin(samples["patient"]) & (described["label"] != OTHER)]
+    columns = ["patient", "label", "group", "feature", "value"]
     parts = []
-    for group, values in rows.groupby("group"):
-        wide = values.pivot(index=["patient", "label"], columns="feature", values="value").astype(float)
-        long = (wide.fillna(0) if group in _SHARES else wide).melt(ignore_index=False).dropna().reset_index()
-        both = long.groupby(["patient", "feature"])["label"].transform("size") == 2
-        parts.append(long[both].assign(group=group))
-    return pd.concat(parts, ignore_index=True)[described.columns]
+    for group, values in pd.concat([own, entropy[described.columns]]).groupby("group"):
+        wide = values.pivot(index=["patient", "label", "sample"], columns="feature", values="value").astype(float)
+        means = (wide.fillna(0) if group in _SHARES else wide).groupby(["patient", "label"]).mean()
+        long = means.melt(ignore_index=False).dropna().reset_index()
+        parts.append(long[long.groupby("feature")["label"].transform("nunique") == 2].assign(group=group))
+    return pd.concat(parts, ignore_index=True)[columns] if parts else own[columns]
 
 
 def compare_features(described: pd.DataFrame) -> pd.DataFrame:
-    """Wilcoxon's signed-rank test of each feature, with Benjamini and Hochberg's FDR over all of them."""
+    """A rank test of each feature, with Benjamini and Hochberg's FDR over all of them."""
     rows = []
     for names, values in described.groupby(["group", "feature"]):
-        wide = values.pivot(index="patient", columns="label", values="value")
-        change = np.round(wide[POSITIVE] - wide[NEGATIVE], 12)
-        means = wide[POSITIVE].mean(), wide[NEGATIVE].mean(), change.mean()
-        rows.append(
-            (*names, len(wide), *means, (change > 0).sum(), (change < 0).sum(), wilcoxon_test(change))
-        )
+        wide = values.pivot(index="patient", columns="label", values="value")[[POSITIVE, NEGATIVE]]
+        change = np.round(wide[POSITIVE] - wide[NEGATIVE], 12).dropna()
+        positive, negative = wide.mean()
+        higher = ((change > 0).sum(), (change < 0).sum()) if len(change) else (None, None)
+        difference = round(positive - negative, 12)
+        rows.append((*names, len(wide), positive, negative, difference, *higher, two_group_test(wide)))
     table = pd.DataFrame(rows, columns=_COLUMNS)
-    table["fdr"] = false_discovery_control(table["p_value"])
+    table["fdr"] = false_discovery_control(table["p_value"].astype(float).fillna(1))
     return table.sort_values(["p_value", "group", "feature"], ignore_index=True)

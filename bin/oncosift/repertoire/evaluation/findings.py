@@ -19,7 +19,7 @@ class Findings(Results):
 
     TABLES = (
         *("samples", "fold_auc", "tissue_scores", "models", "comparisons", "confounders", "features"),
-        *("top_clones", "auc_by_length", "coefficients", "drivers", "overlap"),
+        *("top_clones", "auc_by_length", "coefficients", "drivers", "overlap", "covariates"),
     )
 
     samples: pd.DataFrame
@@ -33,12 +33,13 @@ class Findings(Results):
     auc_by_length: pd.DataFrame
     coefficients: pd.DataFrame
     drivers: pd.DataFrame
+    covariates: pd.DataFrame
 
     cohort: RepertoireCohort
     sample_features: pd.DataFrame
     """patient, label, group, feature, value: what ``features`` compares."""
     distributions: pd.DataFrame
-    """patient, tissue, label and ``QUANTILES`` of the scoring model's scores, each clone counting once."""
+    """patient, sample, label and ``QUANTILES`` of the scoring model's scores, each clone counting once."""
     curves: pd.DataFrame
     """model, summary, false_rate, true_rate: the ROC curves of whole samples."""
     length_aucs: pd.DataFrame
@@ -53,6 +54,11 @@ class Findings(Results):
     """The models that have hyperparameters."""
     sequence_model: str | None
     """The model of the logos and of the AUC by length: the CNN if it ran, or else the scoring model."""
+    folds: int
+    on_sequences: bool
+    """Whether the verdict rests on patients' AUCs on sequences, as the paper's does, and not on samples."""
+    smallest_p: float
+    """The lowest p-value that permutations of these people's labels can give."""
 
     @property
     def overlap(self) -> pd.DataFrame:
@@ -64,6 +70,11 @@ class Findings(Results):
         return self.models.set_index("model", drop=False).loc[self.cohort.primary]
 
     @property
+    def p_value(self) -> float:
+        """The verdict's."""
+        return float(self.primary["swap_p" if self.on_sequences else "tissue_p"])
+
+    @property
     def confounded(self) -> bool:
-        """Whether nothing was tested, because the tissues differ in a depth that cannot be equalised."""
+        """Whether nothing was tested, because the groups differ in a depth that cannot be equalised."""
         return is_confounded(self.confounders)

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import entropy
 
-from oncosift.repertoire.design import NEGATIVE, POSITIVE, Design
+from oncosift.repertoire.design import NEGATIVE, POSITIVE
+from oncosift.repertoire.inference import judge_sequences
 from oncosift.repertoire.records import score_column
 from oncosift.stats.auc import weighted_auc
 
@@ -35,13 +36,13 @@ def length_aucs(judged: pd.DataFrame, model: str | None) -> pd.DataFrame:
 
 
 def judge_lengths(
-    aucs: pd.DataFrame, design: Design, permutations: int, seed: int, calibrated: bool
+    aucs: pd.DataFrame, permutations: int, seed: int, calibrated: bool
 ) -> pd.DataFrame:
     rows = [
         {
             "length": length,
             "patients": len(at),
-            **design.test_sequences(at.to_numpy(), permutations, seed, calibrated),
+            **judge_sequences(at.to_numpy(), permutations, seed, calibrated),
         }
         for length, at in aucs.groupby("length")["auc"]
     ]

@@ -18,14 +18,13 @@ _MODE_BINS = 512
 
 
 def judged_rows(fold: Fold, columns: Sequence[str]) -> pd.DataFrame:
-    """The sequences on which the patient's AUC is taken: none, unless both tissues have some."""
-    rows = fold.sequences.loc[fold.sequences["training"], ["label", "weight", *columns]]
-    return rows if rows["label"].nunique() == 2 else rows.iloc[:0]
+    """The sequences on which the patient's AUC is taken, if they have both groups."""
+    return fold.sequences.loc[fold.sequences["training"], ["label", "weight", *columns]]
 
 
 def patient_aucs(rows: pd.DataFrame, models: Sequence[str]) -> Iterator[Row]:
     """Each model's AUC on one patient's ``judged_rows``."""
-    if rows.empty:
+    if rows["label"].nunique() < 2:
         return
     positive = rows["label"].to_numpy() == POSITIVE
     for model in models:
@@ -34,10 +33,10 @@ def patient_aucs(rows: pd.DataFrame, models: Sequence[str]) -> Iterator[Row]:
 
 
 def own_samples(fold: Fold) -> Iterator[tuple[Row, pd.DataFrame]]:
-    """Each sample's tissue and label, and its sequences without those that another patient has too."""
+    """Each sample's name and label, and its sequences without those that another patient has too."""
     own = fold.sequences[~fold.sequences["shared"]]
-    for (tissue, label), rows in own.groupby(["tissue", "label"]):
-        yield {"tissue": tissue, "label": int(label)}, rows
+    for (sample, label), rows in own.groupby(["sample", "label"]):
+        yield {"sample": sample, "label": int(label)}, rows
 
 
 def clone_weights(sample: pd.DataFrame) -> np.ndarray:

@@ -2,17 +2,17 @@
 
 from pathlib import Path
 
-from oncosift.repertoire.clones import build_patient, pool_files
+from oncosift.repertoire.clones import Origin, build_patient, pool_files
 from oncosift.repertoire.design import Design
 from oncosift.repertoire.records import AnnotatedFile
 from oncosift.settings.repertoire import ClonesStage
 
 
 def run(
-    settings: ClonesStage, key: str, patient: str, design: Design, files: dict[str, tuple[str, str | None]]
+    settings: ClonesStage, key: str, patient: str, design: Design, files: dict[str, Origin]
 ) -> None:
-    """``files`` has the tissue and batch of each annotated file's key."""
+    """``files`` has what the sheet says of each annotated file's key."""
     samples = pool_files(
-        (tissue, batch, AnnotatedFile.read(Path("files", name))) for name, (tissue, batch) in files.items()
+        (origin, AnnotatedFile.read(Path("files", name))) for name, origin in files.items()
     )
     build_patient(patient, samples, design, settings).write(Path(key))

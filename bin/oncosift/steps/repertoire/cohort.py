@@ -8,9 +8,9 @@ from oncosift.repertoire.records import Patient
 from oncosift.settings.repertoire import CohortStage
 
 
-def run(settings: CohortStage, design: Design, locus: str, patients: list[str]) -> None:
+def run(settings: CohortStage, design: Design, patients: list[str], validation: list[str]) -> None:
     """``patients`` are the keys of their folders, sorted by patient."""
     folders = [Path("patients", key) for key in patients]
-    cohort, training = build_cohort(lambda: map(Patient.read, folders), design, locus, settings)
+    cohort, training = build_cohort(lambda: map(Patient.read, folders), design, settings, validation)
     cohort.write(Path("cohort"))
     training.write(Path("cohort/training"))

@@ -11,7 +11,8 @@ from oncosift.errors import InputError
 from oncosift.hashing import task_key
 from oncosift.inputs.receptors.samplesheet import SheetRow
 from oncosift.repertoire.models.registry import MODELS
-from oncosift.repertoire.plan import listed_samples, make_plan
+from oncosift.repertoire.plan import listed_samples, make_plan, origin
+from oncosift.repertoire.design import Design
 from oncosift.settings.inputs import Annotation
 from oncosift.settings.parameters import RepertoireSettings
 from oncosift.settings.repertoire import ClonesStage, CohortStage, EvaluateStage, FoldStage, TuneStage
@@ -32,7 +33,7 @@ def list_tasks(
         sheet_files += [
             {
                 "uri": uri,
-                "where": f'{paths["samplesheet"].name}, patient "{row.patient}", tissue "{row.tissue}"',
+                "where": f'{paths["samplesheet"].name}, patient "{row.patient}", sample "{row.sample}"',
             }
             for row in listed_samples(settings, paths, sheet_folder).rows
             for uri in row.files
@@ -40,44 +41,45 @@ def list_tasks(
     plan = make_plan(settings, paths, sheet_folder)
     groups = {task_key("group", *group): group for group in plan.groups}
     group_of = {patient: key for key, group in groups.items() for patient in group}
+    # CLONES is not told the kind of design, so that a new patient does not rerun the others.
+    design = Design(plan.design.positive, plan.design.negative)
     patients = []
     for patient, rows in plan.patients.items():
-        files = {_file_key(row): (row.tissue, row.batch) for row in rows}
-        spec = task_spec(
-            "repertoire.clones", ClonesStage, settings, patient=patient, design=plan.design, files=files
-        )
-        patients.append(
-            {
-                "key": task_key(patient),
-                "group": group_of[patient],
-                "files": list(files),
-                "spec": spec,
-                "fold_spec": task_spec("repertoire.fold", FoldStage, settings),
-            }
-        )
+        files = {_file_key(row): origin(row) for row in rows}
+        spec = task_spec("repertoire.clones", ClonesStage, settings, patient=patient, design=design, files=files)
+        patients.append({"key": task_key(patient), "files": list(files), "spec": spec})
     keys = [patient["key"] for patient in patients]
+    covariates = {
+        patient: {row.sample: row.covariates for row in rows if row.covariates}
+        for patient, rows in plan.patients.items()
+    }
     return {
         "files": [_file_task(row, settings) for row in plan.sheet.rows],
         "patients": patients,
         "cohort": task_spec(
-            "repertoire.cohort",
-            CohortStage,
-            settings,
-            design=plan.design,
-            locus=settings.locus,
-            patients=keys,
+            "repertoire.cohort", CohortStage, settings, design=design, patients=keys, validation=plan.validation
         ),
         "groups": [
             {"key": key, "spec": task_spec("repertoire.tune", TuneStage, settings, group=group)}
             for key, group in groups.items()
         ],
+        "folds": [
+            {
+                "key": task_key(*fold),
+                "group": group_of[fold[0]],
+                "patients": list(map(task_key, fold)),
+                "spec": task_spec("repertoire.fold", FoldStage, settings, held_out=fold),
+            }
+            for fold in plan.folds
+        ],
         "final": {
             "key": task_key("final", "nobody held out"),
             "group": next(reversed(groups)),
-            "fold_spec": task_spec("repertoire.fold", FoldStage, settings, final=True),
+            "patients": list(map(task_key, plan.validation)),
+            "spec": task_spec("repertoire.fold", FoldStage, settings, held_out=[]),
         },
         "network": any(MODELS[name].network for name in plan.models if name in MODELS),
-        "evaluate": task_spec("repertoire.evaluate", EvaluateStage, settings),
+        "evaluate": task_spec("repertoire.evaluate", EvaluateStage, settings, covariates=covariates),
     }
 
 
