@@ -39,10 +39,14 @@ def read_samples(
     rows: Sequence[SheetRow], settings: RepertoireSettings, paths: Mapping[str, Path]
 ) -> list[Sample]:
     """The samples of one patient's rows of the sheet."""
-    return pool_files(
-        (row.tissue, row.batch, annotate_file(list(map(Path, row.files)), row.names, settings, paths))
-        for row in rows
+    files = (
+        annotate_file(list(map(Path, row.files)), row.names, settings, paths, part=row.part) for row in rows
     )
+    covariates = {row.sample: row.covariates for row in rows}
+    return [
+        replace(sample, covariates=covariates[sample.names["sample"]], set_aside=rows[0].set_aside)
+        for sample in pool_files(zip(map(origin, rows), files, strict=True))
+    ]
 
 
 class CrossValidation:
@@ -61,7 +65,9 @@ class CrossValidation:
             self.covariates[patient] = {sample.names["sample"]: sample.covariates for sample in own}
             self.validation += [patient] * own[0].set_aside
         self.patients = dict(sorted(built.items()))
-        people = {name: set(one.samples["group"]) for name, one in built.items() if name not in self.validation}
+        people = {
+            name: set(one.samples["group"]) for name, one in built.items() if name not in self.validation
+        }
         self.groups = design.tuning_groups(people, settings.tuning_groups, settings.seed)
         self.folds = design.folds(people, settings.seed)
         self.cohort, self.training = build_cohort(

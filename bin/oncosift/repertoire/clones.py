@@ -144,5 +144,3 @@ def _describe(sample: Sample, label: int, clones: np.ndarray, min_clones: int) -
         "columns": " ".join(sorted(filled_columns(sample.table) - uncovered)),
         **coverage,
     }
-
-

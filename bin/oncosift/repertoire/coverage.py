@@ -55,9 +55,7 @@ class Span:
         if self == Span() or sequences.empty:
             return sequences
         ways = {sample["sample"]: self.for_sample(sample) or self for sample in samples}
-        return pd.concat(
-            ways[name].apply(rows) for name, rows in sequences.groupby("sample")
-        ).sort_index()
+        return pd.concat(ways[name].apply(rows) for name, rows in sequences.groupby("sample")).sort_index()
 
     def mismatch(self, sample: Mapping[str, Any]) -> str:
         """Why ``for_sample`` gave None."""

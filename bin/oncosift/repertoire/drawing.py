@@ -56,7 +56,11 @@ def equalise(patient: Patient, design: Design, depth: int, counted: bool, settin
 
 
 def _draw_training(
-    clones: np.ndarray, labels: np.ndarray, counts: np.ndarray, settings: ClonesStage, rng: np.random.Generator
+    clones: np.ndarray,
+    labels: np.ndarray,
+    counts: np.ndarray,
+    settings: ClonesStage,
+    rng: np.random.Generator,
 ) -> tuple[np.ndarray, float]:
     """Each drawn row's clone, with -1 for the rest, and the smallest clone size that was allowed."""
     reads = np.array([np.bincount(clones, counts * (labels == label)) for label in (NEGATIVE, POSITIVE)])

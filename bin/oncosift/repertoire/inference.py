@@ -7,7 +7,15 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from oncosift.repertoire.design import MOST_PERMUTATIONS, NEGATIVE, POSITIVE, Design, by_person, compared, labelled
+from oncosift.repertoire.design import (
+    MOST_PERMUTATIONS,
+    NEGATIVE,
+    POSITIVE,
+    Design,
+    by_person,
+    compared,
+    labelled,
+)
 from oncosift.stats.auc import CHANCE, mean_auc, sample_auc, weighted_auc
 from oncosift.stats.delong import delong_interval, delong_test
 from oncosift.stats.paired import fold_t_test, wilcoxon_test
@@ -61,7 +69,11 @@ def judge_calls(samples: pd.DataFrame) -> dict[str, float]:
     rows = compared(samples, "threshold")
     positive = rows["label"] == POSITIVE
     right = (rows["mean"] > rows["threshold"]) == positive
-    return {"accuracy": right.mean(), "sensitivity": right[positive].mean(), "specificity": right[~positive].mean()}
+    return {
+        "accuracy": right.mean(),
+        "sensitivity": right[positive].mean(),
+        "specificity": right[~positive].mean(),
+    }
 
 
 def compare_sequences(a: np.ndarray, b: np.ndarray, calibrated: bool) -> dict[str, float]:

@@ -50,7 +50,9 @@ def make_plan(
         for row in sheet.rows:
             patients.setdefault(row.patient, []).append(row)
         validation = [patient for patient, rows in patients.items() if rows[0].set_aside]
-        people = {name: {row.group for row in rows} for name, rows in patients.items() if name not in validation}
+        people = {
+            name: {row.group for row in rows} for name, rows in patients.items() if name not in validation
+        }
         design = Design(sheet.positive, sheet.negative).of(people)
         groups = design.tuning_groups(people, settings.tuning_groups, settings.seed)
     faults.raise_any()

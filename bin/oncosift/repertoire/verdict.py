@@ -5,6 +5,7 @@ import pandas as pd
 from oncosift.formatting import counted, listed, p_text
 from oncosift.repertoire.columns import MUTATIONS
 from oncosift.repertoire.coverage import Span
+from oncosift.repertoire.design import VALIDATION, by_person
 from oncosift.repertoire.evaluation.confounders import UNCOUNTED
 from oncosift.repertoire.evaluation.findings import Findings
 from oncosift.repertoire.records import RepertoireCohort
@@ -19,18 +20,19 @@ def verdict(findings: Findings, settings: EvaluateStage) -> list[str]:
     model = findings.primary
     if findings.confounded:
         return [*_no_answer(findings), *_confounding(findings, settings), *_quality(findings)]
-    sentences = [_against_chance(findings), _whole_samples(findings)]
-    if 2.0 ** -model["patients"] >= ALPHA:
+    sentences = [_against_chance(findings), _whole_samples(findings), *_validation(findings)]
+    if findings.smallest_p >= ALPHA:
         sentences.append(
-            f"With only {counted(int(model['patients']), 'patient')}, the test cannot reach p < {ALPHA} "
-            "however large the difference is. That needs at least 5 patients, and in practice 10 or more."
+            f"With only {counted(int(model['tissue_patients']), 'patient')}, the test cannot reach p < {ALPHA} "
+            "however large the difference is. That needs at least 5 patients with both groups or 4 in each, "
+            "and in practice 10 or more."
         )
-    if settings.tests == "published" and model["level"] == "sequence":
+    if findings.on_sequences:
         sentences.append(
             f"The published test, which shuffles single receptors, gives {p_text(model['p_value'])}. It "
             "overstates significance, so this verdict rests on the test that swaps whole patients' labels."
         )
-    return [*sentences, *_confounding(findings, settings), *_quality(findings)]
+    return [*sentences, *_covariates(findings), *_confounding(findings, settings), *_quality(findings)]
 
 
 def _no_answer(findings: Findings) -> list[str]:
@@ -48,37 +50,75 @@ def _no_answer(findings: Findings) -> list[str]:
 
 def _against_chance(findings: Findings) -> str:
     model, cohort = findings.primary, findings.cohort
-    name, tissues = f"the {model['model']} model", f"{cohort.positive} from {cohort.negative}"
-    patients = f"In {counted(int(model['patients']), 'patient')}, each left out of training in turn"
-    if model["level"] == "sequence":
-        unit = "receptors"
+    name, groups = f"the {model['model']} model", f"{cohort.positive} from {cohort.negative}"
+    if findings.on_sequences:
+        unit, people = "receptors", model["patients"]
         evidence = (
             f"mean AUC {model['mean_auc']:.2f}, 95% interval {interval(model['ci_low'], model['ci_high'])}"
         )
     else:
-        unit, evidence = "samples", f"AUC {model['tissue_auc']:.2f}"
-    evidence += f", {p_text(model['swap_p'])}; an AUC of 0.5 is chance and 1 is perfect"
-    if model["swap_p"] < ALPHA:
-        return f"{patients}, {name} told {tissues} {unit} better than chance ({evidence})."
-    return f"{patients}, {name} was no better than chance at telling {tissues} {unit} ({evidence})."
+        unit, people, evidence = "samples", model["tissue_patients"], _sample_auc(model, "tissue")
+    patients = f"In {counted(int(people), 'patient')}, each left out of training in turn"
+    evidence += f", {p_text(findings.p_value)}; an AUC of 0.5 is chance and 1 is perfect"
+    if findings.p_value < ALPHA:
+        return f"{patients}, {name} told {groups} {unit} better than chance ({evidence})."
+    return f"{patients}, {name} was no better than chance at telling {groups} {unit} ({evidence})."
+
+
+def _sample_auc(model: pd.Series, prefix: str) -> str:
+    limits = interval(model[f"{prefix}_ci_low"], model[f"{prefix}_ci_high"])
+    return f"AUC {model[f'{prefix}_auc']:.2f}, 95% interval {limits}"
 
 
 def _whole_samples(findings: Findings) -> str:
-    model, patients = findings.primary, int(findings.primary["tissue_patients"])
-    sentence = (
-        f"For whole samples the AUC was {model['tissue_auc']:.2f} (95% interval "
-        f"{interval(model['tissue_ci_low'], model['tissue_ci_high'])}), and the {findings.cohort.positive} "
-        f"sample scored higher than the {findings.cohort.negative} sample in "
-        f"{model['paired_accuracy']:.0%} of {counted(patients, 'patient')}."
+    model, cohort = findings.primary, findings.cohort
+    sentences = [f"Whole samples had an {_sample_auc(model, 'tissue')}."] if findings.on_sequences else []
+    sentences.append(
+        f"At thresholds chosen without the patient, {model['accuracy']:.0%} of samples were called "
+        f"correctly: {model['sensitivity']:.0%} of {cohort.positive} (sensitivity) and "
+        f"{model['specificity']:.0%} of {cohort.negative} (specificity)."
     )
-    significant, clear = model["swap_p"] < ALPHA, model["tissue_ci_low"] > CHANCE
-    if significant and not clear:
-        return (
-            f"{sentence} That interval includes 0.5, so a lone sample cannot yet be called with confidence."
+    if pairs := len(by_person(cohort.discovery, "reads").dropna()):
+        sentences.append(
+            f"The {cohort.positive} sample scored higher than the {cohort.negative} sample in "
+            f"{model['paired_accuracy']:.0%} of the {counted(pairs, 'patient')} with both."
         )
-    if clear and not significant:
-        return f"{sentence} That is a secondary result, and needs confirming in other patients."
-    return sentence
+    significant, clear = findings.p_value < ALPHA, model["tissue_ci_low"] > CHANCE
+    if significant and not clear:
+        sentences.append("The interval includes 0.5, so a lone sample cannot yet be called with confidence.")
+    if clear and not significant and findings.on_sequences:
+        sentences.append("That is a secondary result, and needs confirming in other patients.")
+    return " ".join(sentences)
+
+
+def _validation(findings: Findings) -> list[str]:
+    model, samples = findings.primary, findings.cohort.samples
+    if not (people := samples.loc[samples["set"] == VALIDATION, "patient"].nunique()):
+        return []
+    if pd.isna(model["validation_auc"]):
+        right = model["validation_accuracy"]
+        calls = "" if pd.isna(right) else f" The saved model called {right:.0%} of their samples correctly."
+        return [f"The {counted(people, 'validation patient')} gave no AUC, which needs both groups.{calls}"]
+    outcome = "better than chance" if model["validation_p"] < ALPHA else "no better than chance"
+    return [
+        f"In {counted(int(model['validation_patients']), 'validation patient')}, set aside from everything, "
+        f"the saved model was {outcome} ({_sample_auc(model, 'validation')}, {p_text(model['validation_p'])}), "
+        f"with a sensitivity of {model['validation_sensitivity']:.0%} and a specificity of "
+        f"{model['validation_specificity']:.0%}."
+    ]
+
+
+def _covariates(findings: Findings) -> list[str]:
+    if findings.covariates.empty:
+        return []
+    alone, both = findings.covariates.itertuples()
+    predict = "predict" if alone.p_value < ALPHA else "do not clearly predict"
+    adds = "adds to them" if both.gain > 0 and both.gain_p < ALPHA else "does not clearly add to them"
+    return [
+        f"The covariates ({alone.covariates}) alone {predict} the group (held-out AUC {alone.sample_auc:.2f}, "
+        f"{p_text(alone.p_value)}). The score {adds}: together their AUC is {both.sample_auc:.2f}"
+        + ("." if pd.isna(both.gain_p) else f" ({p_text(both.gain_p)} for the change).")
+    ]
 
 
 def _confounding(findings: Findings, settings: EvaluateStage) -> list[str]:
@@ -86,7 +126,7 @@ def _confounding(findings: Findings, settings: EvaluateStage) -> list[str]:
     cautions = []
     if flagged.get("batch", False):
         cautions.append(
-            "The batch alone separates the tissues, so any difference between them may come from the batch."
+            "The batch alone separates the groups, so any difference between them may come from the batch."
         )
     if flagged["depth"] and not findings.confounded:
         cautions.append(_depth(findings, settings))
@@ -97,13 +137,11 @@ def _confounding(findings: Findings, settings: EvaluateStage) -> list[str]:
 
 def _depth(findings: Findings, settings: EvaluateStage) -> str:
     if not settings.equalise_depth:
-        return "Depth alone separates the tissues and was not equalised, so it may explain any difference."
+        return "Depth alone separates the groups and was not equalised, so it may explain any difference."
     if findings.cohort.scored["has_counts"].all():
-        return (
-            "One tissue was sequenced more deeply; training clones and diversity were taken at equal depth."
-        )
+        return "One group was sequenced more deeply; training clones and diversity were taken at equal depth."
     return (
-        "One tissue was sequenced more deeply. Files without counts were cut to equal numbers of distinct "
+        "One group was sequenced more deeply. Files without counts were cut to equal numbers of distinct "
         "sequences, which does not make their depth equal."
     )
 

@@ -3,12 +3,20 @@
 import numpy as np
 import pandas as pd
 
-from oncosift.repertoire.design import FEWEST_PATIENTS, NEGATIVE, POSITIVE, by_person, class_weights, compared, labelled
+from oncosift.repertoire.design import (
+    FEWEST_PATIENTS,
+    NEGATIVE,
+    POSITIVE,
+    by_person,
+    class_weights,
+    compared,
+    labelled,
+)
 from oncosift.repertoire.inference import judge_samples
 from oncosift.repertoire.records import RepertoireCohort
 from oncosift.stats.auc import weighted_auc
-from oncosift.stats.paired import two_group_test
 from oncosift.stats.constants import ALPHA
+from oncosift.stats.paired import two_group_test
 
 UNCOUNTED = "sequences"  # The factor for the depth of files without counts.
 # A cohort can be too small for any p-value to be low, and yet plainly confounded.
@@ -54,7 +62,11 @@ def _by_batch(samples: pd.DataFrame, permutations: int, seed: int) -> dict[str, 
         weights = class_weights(labels[others], np.ones(others.sum())) * (batches[others] == batch)
         shares.append(round((weights @ labels[others] + 1) / (weights.sum() + 2), 12))
     result = judge_samples(samples.assign(share=shares), "share", permutations, seed, True)
-    return {"patients": result["tissue_patients"], "tissue_auc": result["tissue_auc"], "p_value": result["tissue_p"]}
+    return {
+        "patients": result["tissue_patients"],
+        "tissue_auc": result["tissue_auc"],
+        "p_value": result["tissue_p"],
+    }
 
 
 def is_confounded(confounders: pd.DataFrame) -> bool:

@@ -16,12 +16,19 @@ _COLUMNS = ["predictors", "covariates", "sample_auc", "ci_low", "ci_high", "p_va
 
 
 def judge_covariates(
-    scores: pd.DataFrame, covariates: Covariates, folds: Sequence[Collection[str]], permutations: int, seed: int
+    scores: pd.DataFrame,
+    covariates: Covariates,
+    folds: Sequence[Collection[str]],
+    permutations: int,
+    seed: int,
 ) -> pd.DataFrame:
     """Logistic regressions without and with the main model's held-out ``scores``, in the same folds."""
     samples = compared(scores, "mean").reset_index(drop=True)
     values = pd.DataFrame(
-        [covariates.get(patient, {}).get(name, {}) for patient, name in samples[["patient", "sample"]].to_numpy()]
+        [
+            covariates.get(patient, {}).get(name, {})
+            for patient, name in samples[["patient", "sample"]].to_numpy()
+        ]
     )
     if values.empty:
         return pd.DataFrame(columns=_COLUMNS)

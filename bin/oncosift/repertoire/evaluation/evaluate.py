@@ -11,12 +11,12 @@ import pandas as pd
 
 from oncosift.hashing import derive_seed
 from oncosift.repertoire.design import DISCOVERY, NEGATIVE, POSITIVE, Design
-from oncosift.repertoire.evaluation.covariates import Covariates, judge_covariates
-from oncosift.repertoire.families import mismatches_for
-from oncosift.repertoire.evaluation import candidates, features, motifs, performance, scores
+from oncosift.repertoire.evaluation import candidates, expansion, features, motifs, performance, scores
 from oncosift.repertoire.evaluation.confounders import check_confounders, is_confounded
+from oncosift.repertoire.evaluation.covariates import Covariates, judge_covariates
 from oncosift.repertoire.evaluation.findings import QUANTILES, SUMMARIES, Findings
 from oncosift.repertoire.evaluation.sequences import sequences_file, write_sequences
+from oncosift.repertoire.families import mismatches_for
 from oncosift.repertoire.model import finish_model
 from oncosift.repertoire.records import FinalFit, Fold, RepertoireCohort, score_column
 from oncosift.repertoire.verdict import verdict
@@ -56,16 +56,23 @@ def evaluate(
     tables, held_together = _gather(cohort, folds, settings.top_clones, folder)
     names = cohort.samples.set_index(["patient", "sample"])[["tissue", "group", "set"]]
     tissue_scores = tables["tissue_scores"].join(names, on=["patient", "sample"])
-    tissue_scores = tissue_scores[["patient", "tissue", "model", *SUMMARIES, "label", "sample", "group", "set", "threshold"]]
+    tissue_scores = tissue_scores[
+        ["patient", "tissue", "model", *SUMMARIES, "label", "sample", "group", "set", "threshold"]
+    ]
+    sets = cohort.samples.groupby("patient")["set"].first()
     discovery = tissue_scores[tissue_scores["set"] == DISCOVERY]
     held_out = discovery[discovery["model"] == cohort.primary]
     fold_auc, judged = tables["fold_auc"], tables["judged"]
     sample_features = features.person_features(tables["features"], cohort)
     length_aucs = motifs.length_aucs(judged, reader)
     draws = settings.permutations, derive_seed(settings.seed, "permutations")
-    sharing = cohort.discovery[cohort.discovery["label"].isin([POSITIVE, NEGATIVE])].groupby("label")["shared_aa_fraction"]
+    sharing = cohort.discovery[cohort.discovery["label"].isin([POSITIVE, NEGATIVE])].groupby("label")[
+        "shared_aa_fraction"
+    ]
     confounders = check_confounders(cohort, *draws)
-    models = performance.judge_models(cohort, fold_auc, tissue_scores, judged, training, held_together, settings)
+    models = performance.judge_models(
+        cohort, fold_auc, tissue_scores, judged, training, held_together, settings
+    )
     adjusted = judge_covariates(held_out, covariates or {}, held_together, *draws)
     differences = features.compare_features(sample_features)
     lengths = motifs.judge_lengths(length_aucs, *draws, calibrated)
@@ -73,7 +80,11 @@ def evaluate(
         models[["p_value", "swap_p", "tissue_p", "validation_p"]] = np.nan
         differences[["p_value", "fdr"]] = np.nan
         lengths["swap_p"] = adjusted["gain_p"] = np.nan
-    on_sequences = not calibrated and bool((fold_auc["model"] == cohort.primary).any()) and cohort.design_name == "paired"
+    on_sequences = (
+        not calibrated
+        and bool((fold_auc["model"] == cohort.primary).any())
+        and cohort.design_name == "paired"
+    )
     files = [
         sequences_file(sample.patient, sample.sample) if pd.isna(sample.excluded) else None
         for sample in cohort.samples.itertuples()
@@ -86,13 +97,13 @@ def evaluate(
         checksums=cohort.checksums,
         cohort=cohort,
         samples=_with_read_stages(cohort).assign(sequences_file=files),
-        fold_auc=fold_auc,
+        fold_auc=fold_auc.assign(set=DISCOVERY),
         tissue_scores=tissue_scores,
         models=models,
         comparisons=performance.compare_models(fold_auc, discovery, calibrated),
         confounders=confounders,
         features=differences,
-        top_clones=tables["top_clones"],
+        top_clones=tables["top_clones"].join(sets, on="patient"),
         auc_by_length=lengths,
         coefficients=_with_fold_range(final.coefficients, tables["coefficients"]),
         drivers=final.drivers,
@@ -106,6 +117,7 @@ def evaluate(
         tuned_models=[name for name, choice in final.choices.items() if choice],
         sequence_model=reader,
         covariates=adjusted,
+        expansion=expansion.finish_expansion([tables["expansion"]]).join(sets, on="patient"),
         folds=len(held_together),
         on_sequences=on_sequences,
         smallest_p=1 / len(Design.permuted_labels(training, 0)),
@@ -174,7 +186,8 @@ def _summarise(cohort: RepertoireCohort, fold: Fold, most_clones: int) -> dict[s
     tables = {name: pd.DataFrame(rows[name], columns=columns) for name, columns in _PATIENT_TABLES.items()}
     tables |= {
         "judged": judged,
-        "top_clones": candidates.top_clones(fold.sequences.assign(patient=fold.patient), ranker, most_clones),
+        "top_clones": candidates.top_clones(fold.sequences, ranker, most_clones),
+        "expansion": expansion.expansion_table(fold.sequences),
     }
     return {name: table.assign(patient=fold.patient) for name, table in tables.items()}
 

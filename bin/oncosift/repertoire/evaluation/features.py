@@ -8,8 +8,8 @@ from scipy.stats import false_discovery_control
 
 from oncosift.repertoire.columns import MUTATIONS
 from oncosift.repertoire.design import NEGATIVE, OTHER, POSITIVE
-from oncosift.repertoire.records import RepertoireCohort
 from oncosift.repertoire.evaluation.scores import Row, clone_weights
+from oncosift.repertoire.records import RepertoireCohort
 from oncosift.stats.paired import two_group_test
 
 _SHARES = ("isotype", "v_gene", "j_gene")
@@ -46,7 +46,9 @@ def person_features(described: pd.DataFrame, cohort: RepertoireCohort) -> pd.Dat
     columns = ["patient", "label", "group", "feature", "value"]
     parts = []
     for group, values in pd.concat([own, entropy[described.columns]]).groupby("group"):
-        wide = values.pivot(index=["patient", "label", "sample"], columns="feature", values="value").astype(float)
+        wide = values.pivot(index=["patient", "label", "sample"], columns="feature", values="value").astype(
+            float
+        )
         means = (wide.fillna(0) if group in _SHARES else wide).groupby(["patient", "label"]).mean()
         long = means.melt(ignore_index=False).dropna().reset_index()
         parts.append(long[long.groupby("feature")["label"].transform("nunique") == 2].assign(group=group))

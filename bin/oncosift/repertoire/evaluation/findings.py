@@ -19,7 +19,7 @@ class Findings(Results):
 
     TABLES = (
         *("samples", "fold_auc", "tissue_scores", "models", "comparisons", "confounders", "features"),
-        *("top_clones", "auc_by_length", "coefficients", "drivers", "overlap", "covariates"),
+        *("top_clones", "auc_by_length", "coefficients", "drivers", "overlap", "covariates", "expansion"),
     )
 
     samples: pd.DataFrame
@@ -34,6 +34,7 @@ class Findings(Results):
     coefficients: pd.DataFrame
     drivers: pd.DataFrame
     covariates: pd.DataFrame
+    expansion: pd.DataFrame
 
     cohort: RepertoireCohort
     sample_features: pd.DataFrame

@@ -35,9 +35,7 @@ def length_aucs(judged: pd.DataFrame, model: str | None) -> pd.DataFrame:
     return table[table.groupby("length")["auc"].transform("size") >= _FEWEST_PATIENTS]
 
 
-def judge_lengths(
-    aucs: pd.DataFrame, permutations: int, seed: int, calibrated: bool
-) -> pd.DataFrame:
+def judge_lengths(aucs: pd.DataFrame, permutations: int, seed: int, calibrated: bool) -> pd.DataFrame:
     rows = [
         {
             "length": length,

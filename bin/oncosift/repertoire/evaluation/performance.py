@@ -8,8 +8,15 @@ import numpy as np
 import pandas as pd
 
 from oncosift.hashing import derive_seed
-from oncosift.repertoire.design import DISCOVERY, MOST_PERMUTATIONS, POSITIVE, VALIDATION, Design, compared, labelled
-from oncosift.repertoire.evaluation.refitting import can_refit, refit_test
+from oncosift.repertoire.design import (
+    DISCOVERY,
+    MOST_PERMUTATIONS,
+    POSITIVE,
+    VALIDATION,
+    Design,
+    compared,
+    labelled,
+)
 from oncosift.repertoire.evaluation.findings import SUMMARIES
 from oncosift.repertoire.inference import (
     compare_sequences,
@@ -19,6 +26,7 @@ from oncosift.repertoire.inference import (
     judge_sequences,
 )
 from oncosift.repertoire.records import RepertoireCohort, score_column
+from oncosift.repertoire.refitting import can_refit, refit_test
 from oncosift.settings.repertoire import EvaluateStage
 from oncosift.stats.auc import roc_curve, weighted_auc
 
@@ -67,21 +75,25 @@ def judge_models(
         else:
             aucs = fold_auc.loc[fold_auc["model"] == model, "auc"].to_numpy(float)
             row |= {"patients": len(aucs), **judge_sequences(aucs, *draws, calibrated)}
-            row["p_value"] = row["swap_p"] if calibrated or not len(aucs) else _published_p(judged, model, *draws)
+            row["p_value"] = (
+                row["swap_p"] if calibrated or not len(aucs) else _published_p(judged, model, *draws)
+            )
             for summary in SUMMARIES[1:]:
                 row[f"tissue_auc_{summary}"] = weighted_auc(*labelled(scores, summary))
         rows.append(row)
     rows += [{"model": model, "skipped": reason} for model, reason in cohort.skipped.items()]
     types = dict.fromkeys(("patients", "tissue_patients", "validation_patients"), "Int64")
-    return pd.DataFrame(rows, columns=_MODEL_COLUMNS).astype(types | {"skipped": "string", "refitted": "boolean"})
+    return pd.DataFrame(rows, columns=_MODEL_COLUMNS).astype(
+        types | {"skipped": "string", "refitted": "boolean"}
+    )
 
 
-def compare_models(
-    fold_auc: pd.DataFrame, tissue_scores: pd.DataFrame, calibrated: bool
-) -> pd.DataFrame:
+def compare_models(fold_auc: pd.DataFrame, tissue_scores: pd.DataFrame, calibrated: bool) -> pd.DataFrame:
     """Each pair of models at each level, with Bonferroni's correction within the level."""
     aucs = {model: rows["auc"].to_numpy(float) for model, rows in fold_auc.groupby("model", sort=False)}
-    scores = compared(tissue_scores, "mean").pivot(index=["patient", "sample", "label"], columns="model", values="mean")
+    scores = compared(tissue_scores, "mean").pivot(
+        index=["patient", "sample", "label"], columns="model", values="mean"
+    )
     labels = scores.index.get_level_values("label").to_numpy() == POSITIVE
     rows = [
         {"level": "sequence", "model_a": a, "model_b": b, **compare_sequences(aucs[a], aucs[b], calibrated)}
@@ -110,5 +122,9 @@ def _published_p(judged: pd.DataFrame, model: str, permutations: int, seed: int)
     from oncosift.stats.shuffles import shuffle_test
 
     patients = judged[["patient", "label", score_column(model)]].groupby("patient")
-    shuffled = ((rows["label"] == POSITIVE, rows[score_column(model)]) for _, rows in patients if rows["label"].nunique() == 2)
+    shuffled = (
+        (rows["label"] == POSITIVE, rows[score_column(model)])
+        for _, rows in patients
+        if rows["label"].nunique() == 2
+    )
     return shuffle_test(shuffled, permutations, seed)

@@ -16,6 +16,7 @@ from oncosift.report.style import BLACK, GREY, SKY, new_figure, shorten
 from oncosift.stats.auc import CHANCE
 
 _ROWS_A_COLUMN, _MOST_COLUMNS = 40, 4
+MOST_NAMED = _ROWS_A_COLUMN * _MOST_COLUMNS  # Patients, in a figure with a row for each.
 _STEPS = (1, 2, 5, 10)
 
 
@@ -44,6 +45,19 @@ def tissue_legend(figure: Figure, source: ReportSource, labels: Iterable[int]) -
     present = sorted(set(labels), reverse=True)
     marks = [Line2D([], [], color=COLOURS[label], marker="o", linestyle="") for label in present]
     figure.legend(marks, [source.tissue(label) for label in present], loc="outside upper center", ncols=3)
+
+
+def strips(axes: Axes, source: ReportSource, labels: pd.Series, values: pd.Series) -> None:
+    """A column of dots for each group, with its median."""
+    present = sorted(set(labels))
+    for x, label in enumerate(present):
+        own = values[labels == label].to_numpy(float)
+        jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(own))
+        size = 4 if len(values) < 100 else 2.5
+        axes.plot(x + jitter, own, "o", color=COLOURS[label], markersize=size, markeredgewidth=0, alpha=0.8)
+        axes.hlines(np.median(own), x - 0.3, x + 0.3, color=BLACK, linewidth=1.2, zorder=3)
+    axes.set_xticks(range(len(present)), [shorten(source.tissue(label), 12) for label in present])
+    axes.set(xlim=(-0.5, len(present) - 0.5), xlabel="Group")
 
 
 def letter_values(axes: Axes, table: pd.DataFrame, by: str, order: Sequence[object]) -> None:

@@ -1,11 +1,11 @@
-"""How the tissues' repertoires differ, whatever any model says."""
+"""How the groups' repertoires differ, whatever any model says."""
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from oncosift.formatting import counted
 from oncosift.repertoire.design import NEGATIVE, POSITIVE
-from oncosift.repertoire.report.charts import signed_bars, tissue_colours, tissue_legend
+from oncosift.repertoire.report.charts import signed_bars, strips, tissue_colours, tissue_legend
 from oncosift.repertoire.report.source import COLOURS, MEASURES, SHARES, ReportSource
 from oncosift.report.page import Page
 from oncosift.report.style import GREY, panels, shorten
@@ -24,21 +24,22 @@ def add_differences(page: Page, source: ReportSource) -> None:
         for group, feature in features[["group", "feature"]].to_numpy()
     ]
     features = features.assign(name=names)
-    page.section("How the tissues differ")
+    page.section("How the groups differ")
     page.text(_summary(source, features))
     page.figure(
         "features",
         _measures(source),
-        "Mutations, CDR3 length and diversity",
-        "A line joins one patient's two samples. Mutations (in nucleotides) and lengths (in amino acids) are "
-        "means over clones. Higher entropy means more, and more even, clones. An FDR below "
+        "Means over clones, and diversity",
+        ("Each dot is a patient. " if cohort.design_name == "unpaired" else "A line joins one patient. ")
+        + ("Mutations are in nucleotides. " if (features["group"] == "mutations").any() else "")
+        + "Lengths are in amino acids. Higher entropy means more, and more even, clones. An FDR below "
         f"{ALPHA} marks a difference that is consistent between patients.",
     )
     if features["group"].isin(SHARES).any():
         page.figure(
             "gene_use",
             _shares(source),
-            "Use of genes and isotypes",
+            "Use of genes" + (" and isotypes" if (features["group"] == "isotype").any() else ""),
             f"A bar is the mean difference in the share of clones, {cohort.positive} less {cohort.negative}. "
             f"A star marks an FDR below {ALPHA}. Each panel shows at most the {_MOST_SHOWN} most consistent.",
         )
@@ -59,7 +60,7 @@ def _summary(source: ReportSource, features: pd.DataFrame) -> str:
         return "No feature was tested, because depth may explain any difference."
     found = features[features["fdr"] < ALPHA]
     sentences = [
-        f"Of {counted(len(features), 'feature')} compared within patients, {len(found) or 'none'} differed "
+        f"Of {counted(len(features), 'feature')} compared, {len(found) or 'none'} differed "
         f"at a false discovery rate (FDR) of {ALPHA:.0%}."
     ]
     for word, rows in (("Higher", found[found["difference"] > 0]), ("Lower", found[found["difference"] < 0])):
@@ -80,12 +81,16 @@ def _measures(source: ReportSource) -> Figure:
     figure, grid = panels(len(shown), 3, 2.3)
     for axes, feature in zip(grid, shown, strict=True):
         wide = values[values["feature"] == feature].pivot(index="patient", columns="label", values="value")
-        axes.plot([0, 1], wide[[NEGATIVE, POSITIVE]].to_numpy().T, color=GREY, linewidth=0.6, alpha=0.6)
-        for x, label in enumerate((NEGATIVE, POSITIVE)):
-            axes.plot([x] * len(wide), wide[label], "o", color=COLOURS[label], markersize=3)
+        if (pairs := wide[[NEGATIVE, POSITIVE]].dropna()).empty:
+            own = values[values["feature"] == feature]
+            strips(axes, source, own["label"], own["value"])
+        else:
+            axes.plot([0, 1], pairs.to_numpy().T, color=GREY, linewidth=0.6, alpha=0.6)
+            for x, label in enumerate((NEGATIVE, POSITIVE)):
+                axes.plot([x] * len(wide), wide[label], "o", color=COLOURS[label], markersize=3)
         axes.set_xticks([0, 1], [shorten(source.tissue(label), 10) for label in (NEGATIVE, POSITIVE)])
         title = "Not tested" if pd.isna(fdr[feature]) else f"FDR {fdr[feature]:.2g}"
-        axes.set(xlim=(-0.4, 1.4), xlabel="Tissue", ylabel=MEASURES[feature], title=title)
+        axes.set(xlim=(-0.4, 1.4), xlabel="Group", ylabel=MEASURES[feature], title=title)
     return figure
 
 

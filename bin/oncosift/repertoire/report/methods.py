@@ -5,6 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from oncosift.formatting import counted, listed
+from oncosift.repertoire.design import MOST_PERMUTATIONS, VALIDATION
+from oncosift.repertoire.families import is_t_cell
 from oncosift.repertoire.report.source import ReportSource
 from oncosift.repertoire.selection import ENSEMBLES
 from oncosift.repertoire.verdict import span_sentence
@@ -32,7 +34,7 @@ def add_methods(page: Page, source: ReportSource) -> None:
 def _clones(source: ReportSource) -> str:
     settings = source.settings
     sentences = [
-        f"Productive {settings.locus} sequences were analysed with oncosift {__version__} (preset "
+        f"Productive {source.cohort.locus} sequences were analysed with oncosift {__version__} (preset "
         f"{settings.preset}, seed {settings.seed})."
     ]
     if settings.subset:
@@ -59,6 +61,11 @@ def _linkage(source: ReportSource) -> Iterator[str]:
         "clone_id": "clones were the supplied clone ids, split by V and J gene",
         "none": "each distinct sequence was taken as a clone",
     }
+    if is_t_cell(source.cohort.locus):
+        same = (
+            "a clone was a set of identical {} junctions, with the same V and J genes where those were known"
+        )
+        ways |= {"junction": same.format("nucleotide"), "junction_aa": same.format("amino-acid")}
     patients = source.cohort.scored.groupby(source.cohort.scored["clone_basis"].fillna("none"))[
         "patient"
     ].nunique()
@@ -68,20 +75,32 @@ def _linkage(source: ReportSource) -> Iterator[str]:
 
 def _training_rows(source: ReportSource) -> Iterator[str]:
     settings, trained = source.settings, source.cohort.scored[source.cohort.scored["training_sequences"] > 0]
-    with_counts = trained.groupby("patient")["has_counts"].all()
-    if settings.equalise_depth and with_counts.any():
-        yield "A patient's samples were downsampled to equal depth for training clones and diversity."
+    cohort, with_counts = source.cohort, trained.groupby("patient")["has_counts"].all()
+    if settings.equalise_depth:
+        yield f"The cohort's depth, the tenth percentile of its samples', was {cohort.depth:,}."
+    if settings.equalise_depth and cohort.counted:
+        target = "A patient's samples were downsampled to equal depth"
+        if cohort.design_name != "paired":
+            target = "Deeper samples were downsampled to that depth"
+        yield f"{target} for training clones and diversity."
     if settings.equalise_depth and not with_counts.all():
         yield (
             f"In {counted((~with_counts).sum(), 'patient')} the files lacked counts, so depth could not be "
             "equalised, and the samples were cut to equal numbers of distinct sequences."
         )
+    if trained.empty or not cohort.sequence_models:
+        return
     low, high = trained["smallest_clone"].agg(["min", "max"]).astype(int)
     threshold = f"{low}" if low == high else f"{low} to {high}, depending on the patient,"
     units = " or ".join(sorted(set(trained["count_unit"])))
     yield (
         f"Up to {settings.clone_sequences} training sequences were drawn from each clone with a size, in "
-        f"{units}, of at least {threshold} and {settings.clone_purity:.0%} or more of that in one tissue."
+        f"{units}, of at least {threshold}"
+        + (
+            "."
+            if cohort.design_name == "unpaired"
+            else f" and {settings.clone_purity:.0%} or more of that in one group."
+        )
     )
 
 
@@ -105,10 +124,27 @@ def _models(source: ReportSource) -> str:
         if settings.tuning_groups
         else "inside every fold"
     )
+    alone = (
+        source.findings.folds == cohort.samples.loc[cohort.samples["set"] != VALIDATION, "patient"].nunique()
+    )
     sentences = [
+        f"The design was {cohort.design_name}. A patient's samples were held out together, "
+        + (
+            "one patient at a time."
+            if alone
+            else f"in {source.findings.folds} folds drawn without the labels."
+        ),
         f"Each patient was scored by models fitted without that patient ({listed(cohort.models)}); "
         f"{cohort.primary} was named in advance as the main model.",
     ]
+    if cohort.design_name != "paired":
+        sentences.append("The two groups had equal weight in each fold.")
+    sentences.append("Each fold's threshold was chosen from its training patients alone.")
+    if set_aside := cohort.samples.loc[cohort.samples["set"] == VALIDATION, "patient"].nunique():
+        sentences.append(
+            f"The final models scored {counted(set_aside, 'validation patient')} ({settings.validation}), "
+            "who had no part in any choice or fit."
+        )
     if tuned := source.findings.tuned_models:
         sentences.append(
             f"The hyperparameters of {listed(tuned)} were chosen by two-fold cross-validation by patient, "
@@ -137,7 +173,9 @@ def _models(source: ReportSource) -> str:
         inputs = "; ".join(f"{name} of {listed(models)}" for name, models in cohort.ensembles.items())
         sentences.append(f"Ensembles were linear combinations fitted on out-of-fold scores: {inputs}.")
     if source.cohort.scoring_model:
-        sentences.append("A sample's score was the mean score of its receptors, weighted by their counts.")
+        sentences.append(
+            "A receptor model's score of a sample was the mean over its receptors, by their counts."
+        )
     return " ".join(sentences)
 
 
@@ -164,11 +202,16 @@ def _statistics(source: ReportSource) -> str:
     if source.findings.confounded:
         return (
             "Neither models nor features were tested against chance, because the files lacked counts and the "
-            "tissues differed in their numbers of distinct sequences."
+            "groups differed in their numbers of distinct sequences."
         )
     permutations = f"{source.settings.permutations:,}"
+    how = {
+        "paired": "permuting the labels within patients",
+        "unpaired": "permuting the labels between whole patients",
+        "mixed": "permuting the labels within patients who had both groups and between the others",
+    }[source.cohort.design_name]
     swaps = (
-        f"swapping whole patients' labels ({permutations} times, or in every possible way if that is fewer), "
+        f"{how} (up to {permutations} times, or in every possible way if that is fewer), "
         "with the t statistic divided by the square root of 2.5 because folds share training patients"
     )
     if source.calibrated:
@@ -187,7 +230,23 @@ def _statistics(source: ReportSource) -> str:
             "which overstate significance under cross-validation. The verdict and the tests of samples come "
             f"from {swaps}."
         )
+    models = source.findings.models
+    if refitted := list(models.loc[models["refitted"].fillna(False), "model"]):
+        tests += (
+            f" For {listed(refitted)}, every fold was instead refitted under each of up to "
+            f"{min(source.settings.permutations, MOST_PERMUTATIONS):,} permutations, which needs no correction."
+        )
+    if len(source.findings.covariates):
+        tests += (
+            " Logistic regressions on the covariates, without and with the held-out score, were fitted in the "
+            "same folds and compared by DeLong's test."
+        )
+    ranks = {
+        "paired": "Wilcoxon's signed-rank test",
+        "unpaired": "Mann and Whitney's test",
+        "mixed": "Wilcoxon's signed-rank test and Mann and Whitney's test, combined by Stouffer's method",
+    }[source.cohort.design_name]
     return (
-        f"{tests} Comparisons of models have Bonferroni's correction. Features were compared between tissues "
-        "by Wilcoxon's signed-rank test, with Benjamini and Hochberg's false discovery rate."
+        f"{tests} Comparisons of models have Bonferroni's correction. Features were compared between groups "
+        f"by {ranks}, with Benjamini and Hochberg's false discovery rate."
     )

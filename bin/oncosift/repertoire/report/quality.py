@@ -10,10 +10,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from oncosift.formatting import counted, p_text
-from oncosift.repertoire.design import NEGATIVE, POSITIVE
+from oncosift.repertoire.design import NEGATIVE, OTHER, POSITIVE
 from oncosift.repertoire.evaluation.confounders import UNCOUNTED
+from oncosift.repertoire.families import is_t_cell
 from oncosift.repertoire.report.charts import tissue_legend
 from oncosift.repertoire.report.source import COLOURS, ReportSource
+from oncosift.repertoire.sharing import sample_name
 from oncosift.report.page import Page
 from oncosift.report.style import SEQUENTIAL, new_figure, panels, shorten
 from oncosift.report.tables import readable
@@ -24,7 +26,6 @@ _FACTORS = {
     UNCOUNTED: "In files without counts, the number of distinct sequences",
     "batch": "The batch",
 }
-_WHO = {"patient": "Patient", "tissue": "Tissue"}
 _READ_STAGES = {"reads_in": "Reads in", "merged": "Merged", "aligned": "Aligned", "productive": "Productive"}
 
 
@@ -34,25 +35,26 @@ def add_quality(page: Page, source: ReportSource) -> None:
     page.section("Data quality")
     page.text(
         f"Of {counted(len(samples), 'sample')} from {counted(samples['patient'].nunique(), 'patient')}, "
-        f"{len(scored):,} were scored and {(samples['training_sequences'] > 0).sum():,} were trained on. The "
+        f"{len(scored):,} were scored and {(cohort.discovery['label'] != OTHER).sum():,} were trained on. The "
         f"scored samples hold {counted(scored['sequences'].sum(), 'receptor sequence')}."
     )
     _add_notes(page, cohort.warnings, "Further warnings")
     _add_notes(page, _reasons(samples, "excluded", "was excluded"), "Further excluded samples")
     _add_notes(
         page,
-        _reasons(scored, "not_trained", "was scored but not trained on"),
+        _reasons(cohort.discovery, "not_trained", "was scored but not trained on"),
         "Further samples not trained on",
     )
     for model, reason in cohort.skipped.items():
-        page.text(f"The {model} model was skipped: {reason.rstrip('.')}.")
+        if not (is_t_cell(cohort.locus) and reason.startswith(("needs mut_", "needs isotype"))):
+            page.text(f"The {model} model was skipped: {reason.rstrip('.')}.")
     page.text(_confounders(source))
     page.figure(
         "sample_quality",
         _depths(source, scored),
         "Depth and dominance",
-        "Each dot is a sample. The colours should mix, unless the tissues differ in size or diversity. A "
-        "sample high in the right panel is mostly one clone, which then decides its score.",
+        "Each dot is a sample. The colours should mix, unless the groups differ in size or diversity. A "
+        "sample high in the right panel is mostly one clone.",
     )
     if len(cohort.overlap):
         _add_overlap(page, source)
@@ -67,9 +69,9 @@ def add_quality(page: Page, source: ReportSource) -> None:
         "top_clone_fraction": "Share of largest clone",
         "clonal_entropy": "Clonal entropy",
     }
-    page.table(readable(samples, _WHO | headings), "Every sample", folded=True)
+    page.table(readable(samples, source.who | headings), "Every sample", folded=True)
     if "reads_in" in samples:
-        _add_reads(page, samples.dropna(subset="reads_in"))
+        _add_reads(page, source, samples.dropna(subset="reads_in"))
     page.table(_files(source), "Every file, and what was dropped from it", folded=True)
 
 
@@ -82,8 +84,8 @@ def _add_notes(page: Page, sentences: Sequence[str], caption: str) -> None:
 
 def _reasons(samples: pd.DataFrame, column: str, what: str) -> list[str]:
     return [
-        f"The {tissue} sample of patient {patient} {what}: {reason.rstrip('.')}."
-        for patient, tissue, reason in samples[["patient", "tissue", column]].dropna().to_numpy()
+        f"The sample {sample_name(patient, sample)} {what}: {reason.rstrip('.')}."
+        for patient, sample, reason in samples[["patient", "sample", column]].dropna().to_numpy()
     ]
 
 
@@ -92,7 +94,7 @@ def _confounders(source: ReportSource) -> str:
     for row in source.findings.confounders.dropna(subset="tissue_auc").itertuples():
         finding = "separates" if row.separates else "does not clearly separate"
         sentences.append(
-            f"{_FACTORS[row.factor]} alone {finding} the tissues "
+            f"{_FACTORS[row.factor]} alone {finding} the groups "
             f"(AUC {row.tissue_auc:.2f}, {p_text(row.p_value)})."
         )
         if row.factor == "depth":
@@ -149,7 +151,7 @@ def _add_overlap(page: Page, source: ReportSource) -> None:
 
 
 def _overlap(overlap: pd.DataFrame) -> Figure:
-    sides = [pd.MultiIndex.from_frame(overlap[[f"patient_{side}", f"tissue_{side}"]]) for side in "ab"]
+    sides = [pd.MultiIndex.from_frame(overlap[[f"patient_{side}", f"sample_{side}"]]) for side in "ab"]
     samples = sides[0].append(sides[1]).unique().sort_values()
     a, b = (samples.get_indexer(side) for side in sides)
     matrix = np.full((len(samples), len(samples)), np.nan)
@@ -161,7 +163,9 @@ def _overlap(overlap: pd.DataFrame) -> Figure:
     image = axes.imshow(matrix, cmap=colours, norm=norm, interpolation="none", aspect="auto")
     figure.colorbar(image, label="Shared, % of the smaller sample's junctions", shrink=0.8)
     if len(samples) <= _MOST_NAMED_SAMPLES:
-        names = [f"{shorten(patient, 14)} {shorten(tissue, 8)}" for patient, tissue in samples]
+        names = [
+            shorten(sample_name(shorten(patient, 14), shorten(name, 14)), 24) for patient, name in samples
+        ]
         size = 7 if len(samples) <= 30 else 5.5
         axes.set_xticks(range(len(names)), names, rotation=90, fontsize=size)
         axes.set_yticks(range(len(names)), names, fontsize=size)
@@ -169,18 +173,22 @@ def _overlap(overlap: pd.DataFrame) -> Figure:
     return figure
 
 
-def _add_reads(page: Page, samples: pd.DataFrame) -> None:
+def _add_reads(page: Page, source: ReportSource, samples: pd.DataFrame) -> None:
     totals = samples[list(_READ_STAGES)].dropna(axis=1, how="all").sum().astype(int)
     stages = ", ".join(f"{count:,} {stage}" for stage, count in totals.drop("reads_in").items())
     page.text(f"{counted(totals['reads_in'], 'raw read')} or read pairs came in: {stages}.")
-    page.table(readable(samples, _WHO | _READ_STAGES), "Reads of each sample, at each stage", folded=True)
+    page.table(
+        readable(samples, source.who | _READ_STAGES), "Reads of each sample, at each stage", folded=True
+    )
 
 
 def _files(source: ReportSource) -> pd.DataFrame:
+    sets = source.cohort.samples.groupby("patient")["set"].first()
     rows = [
         file
         | {
             "dropped": "; ".join(f"{reason}: {count:,}" for reason, count in file["dropped"].items()) or None,
+            "set": sets[file["patient"]],
             "notes": " ".join(file["notes"]) or None,
         }
         for file in source.cohort.files
@@ -192,4 +200,4 @@ def _files(source: ReportSource) -> pd.DataFrame:
         "rows": "Rows",
         "kept": "Kept",
     }
-    return readable(pd.DataFrame(rows), _WHO | headings | {"dropped": "Dropped", "notes": "Notes"})
+    return readable(pd.DataFrame(rows), source.who | headings | {"dropped": "Dropped", "notes": "Notes"})

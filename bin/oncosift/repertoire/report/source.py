@@ -39,9 +39,17 @@ class ReportSource:
     def calibrated(self) -> bool:
         return self.settings.tests == "calibrated"
 
+    @property
+    def who(self) -> dict[str, str]:
+        """The headings of the columns that name a sample, without those that would say nothing."""
+        samples, headings = self.cohort.samples, {"patient": "Patient"}
+        if not any(samples["sample"].equals(samples[name]) for name in ("patient", "group")):
+            headings["sample"] = "Sample"
+        return headings | {"group": "Group"} | ({"set": "Set"} if samples["set"].nunique() > 1 else {})
+
     def tissue(self, label: int) -> str:
-        """A tissue's name, short enough for a figure."""
-        names = {POSITIVE: self.cohort.positive, NEGATIVE: self.cohort.negative, OTHER: "other tissue"}
+        """A group's name, short enough for a figure."""
+        names = {POSITIVE: self.cohort.positive, NEGATIVE: self.cohort.negative, OTHER: "neither group"}
         return shorten(names[label], 16)
 
 

@@ -5,9 +5,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from oncosift.repertoire.design import NEGATIVE, OTHER, POSITIVE
+from oncosift.repertoire.design import NEGATIVE, OTHER, POSITIVE, VALIDATION, by_person
 from oncosift.repertoire.evaluation.findings import QUANTILES, SUMMARIES
-from oncosift.repertoire.report.charts import patient_rows, tissue_legend
+from oncosift.repertoire.report.charts import MOST_NAMED, patient_rows, strips, tissue_legend
 from oncosift.repertoire.report.comparisons import add_comparisons
 from oncosift.repertoire.report.source import COLOURS, ReportSource, describe
 from oncosift.repertoire.verdict import interval
@@ -28,16 +28,30 @@ def add_tissues(page: Page, source: ReportSource) -> None:
         "to 1. Every score comes from models that never saw that patient. The AUC is the chance that a "
         f"{cohort.positive} sample scores higher than a {cohort.negative} sample of any patient."
     )
-    page.figure(
-        "patient_scores",
-        _patient_scores(source, scores),
-        f"Each patient's samples, scored by {cohort.primary}",
-        f"The model ranks a patient's tissues correctly where the {cohort.positive} dot lies to the right. "
-        "Patients are sorted by that gap. A cross marks a sample that one clone dominates.",
-    )
+    if cohort.design_name != "unpaired" and scores["patient"].nunique() <= MOST_NAMED:
+        figure, reading = (
+            _patient_scores(source, scores),
+            (
+                f"The model ranks a patient's samples correctly where the {cohort.positive} dot lies to the "
+                "right. Patients are sorted by that gap. A cross marks a sample that one clone dominates."
+            ),
+        )
+    else:
+        figure, reading = (
+            _group_scores(source, scores),
+            (
+                "Each dot is a sample, and a black line is a median. The dashed line is the median threshold, "
+                f"above which a sample is called {cohort.positive}."
+            ),
+        )
+    page.figure("patient_scores", figure, f"Each patient's samples, scored by {cohort.primary}", reading)
     _add_curves(page, source)
+    page.table(_performance(source), "How well each model tells whole samples apart.")
+    page.table(_validation(source), "The validation patients, scored by models fitted to everyone else.")
+    headings = {"predictors": "Predictors", "sample_auc": "AUC", "p_value": "p against chance"}
     page.table(
-        _performance(source), "How well each model tells whole samples apart, in patients with both tissues."
+        readable(findings.covariates, headings | {"gain": "Gain in AUC", "gain_p": "p for the gain"}),
+        "What the covariates predict in held-out patients, without and with the score.",
     )
     if {"entropy", "ensemble_entropy"} & set(cohort.models):
         scored = cohort.samples[cohort.samples["excluded"].isna()]
@@ -50,30 +64,31 @@ def add_tissues(page: Page, source: ReportSource) -> None:
     page.table(
         readable(
             scores,
-            {"patient": "Patient", "tissue": "Tissue"}
+            source.who
+            | {"threshold": "Threshold"}
             | {name: text.capitalize() for name, text in _SUMMARY_NAMES.items()},
         ),
         f"Every sample's score by {cohort.primary}",
         folded=True,
     )
-    if len(findings.distributions):
+    if 0 < findings.distributions["patient"].nunique() <= MOST_NAMED:
         page.figure(
             "score_distributions",
             _distributions(source),
             f"The spread of receptor scores within each sample, by {cohort.scoring_model}",
             "The dot is the median, the bar holds the middle half of the clones and the line holds 90% of "
-            "them. Where a patient's two bars overlap widely, a single receptor says little about its "
-            "tissue.",
+            "them. Where the two groups' bars overlap widely, a single receptor says little about its "
+            "group.",
         )
 
 
 def _patient_scores(source: ReportSource, scores: pd.DataFrame) -> Figure:
-    signed = scores["mean"] * scores["label"].map({POSITIVE: 1, NEGATIVE: -1})
-    gaps = signed.groupby(scores["patient"]).sum(min_count=2).sort_values(ascending=False, kind="stable")
+    means = by_person(scores, "mean").reindex(scores["patient"].unique())
+    gaps = (means[POSITIVE] - means[NEGATIVE]).sort_values(ascending=False, kind="stable")
     figure, places = patient_rows(
         list(gaps.index), f"Sample score (higher is more like {source.tissue(POSITIVE)})", 0.16
     )
-    samples = scores.merge(source.cohort.samples[["patient", "tissue", "dominated"]])
+    samples = scores.merge(source.cohort.samples[["patient", "sample", "dominated"]])
     for patient, rows in samples.groupby("patient"):
         axes, row = places[patient]
         pair = rows.loc[rows["label"] != OTHER, "mean"]
@@ -84,6 +99,26 @@ def _patient_scores(source: ReportSource, scores: pd.DataFrame) -> Figure:
             )
     tissue_legend(figure, source, scores["label"])
     return figure
+
+
+def _group_scores(source: ReportSource, scores: pd.DataFrame) -> Figure:
+    sets = scores.groupby("set")
+    figure, grid = panels(len(sets), 2, 3)
+    for axes, (name, rows) in zip(grid, sets, strict=True):
+        strips(axes, source, rows["label"], rows["mean"])
+        axes.axhline(rows["threshold"].median(), color=GREY, linestyle="--", linewidth=0.8)
+        axes.set(ylabel="Sample score", title="Validation" if name == VALIDATION else "Held out in turn")
+    return figure
+
+
+def _validation(source: ReportSource) -> pd.DataFrame:
+    models = source.findings.models.dropna(subset="validation_auc")
+    table = models.assign(
+        validation_auc=models["validation_auc"].map("{:.2f}".format),
+        interval=list(map(interval, models["validation_ci_low"], models["validation_ci_high"])),
+    )
+    headings = {"model": "Model", "validation_auc": "AUC", "interval": "95% interval"}
+    return readable(table, headings | {"validation_p": "p against chance"})
 
 
 def _distributions(source: ReportSource) -> Figure:
@@ -163,7 +198,7 @@ def _performance(source: ReportSource) -> pd.DataFrame:
         reads=models["model"].map(describe),
         tissue_auc=models["tissue_auc"].map("{:.2f}".format),
         interval=list(map(interval, models["tissue_ci_low"], models["tissue_ci_high"])),
-        correct=models["paired_accuracy"].map("{:.0%}".format),
+        correct=models["paired_accuracy"].map("{:.0%}".format, na_action="ignore"),
     )
     headings = {"model": "Model", "reads": "What it uses", "tissue_auc": "AUC", "interval": "95% interval"}
     return readable(

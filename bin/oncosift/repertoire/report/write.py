@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from oncosift.repertoire.evaluation.findings import Findings
-from oncosift.repertoire.report.candidates import add_candidates
+from oncosift.repertoire.report.candidates import add_candidates, add_expansion
 from oncosift.repertoire.report.differences import add_differences
 from oncosift.repertoire.report.drivers import add_drivers
 from oncosift.repertoire.report.methods import add_methods
@@ -20,6 +20,7 @@ _SECTIONS = (
     add_sequences,
     add_differences,
     add_drivers,
+    add_expansion,
     add_candidates,
     add_quality,
     add_methods,
@@ -29,7 +30,7 @@ _SECTIONS = (
 def write_results(findings: Findings, settings: RepertoireSettings, folder: Path) -> None:
     """Write the report, its figures, the tables and the model into the folder."""
     cohort = findings.cohort
-    title = f"Telling {cohort.positive} from {cohort.negative} by {settings.locus} repertoires"
+    title = f"Telling {cohort.positive} from {cohort.negative} by {cohort.locus} repertoires"
     folder.mkdir(parents=True, exist_ok=True)
     with house_style():
         page = Page(folder, title, findings.verdict)

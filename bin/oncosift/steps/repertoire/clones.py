@@ -8,11 +8,7 @@ from oncosift.repertoire.records import AnnotatedFile
 from oncosift.settings.repertoire import ClonesStage
 
 
-def run(
-    settings: ClonesStage, key: str, patient: str, design: Design, files: dict[str, Origin]
-) -> None:
+def run(settings: ClonesStage, key: str, patient: str, design: Design, files: dict[str, Origin]) -> None:
     """``files`` has what the sheet says of each annotated file's key."""
-    samples = pool_files(
-        (origin, AnnotatedFile.read(Path("files", name))) for name, origin in files.items()
-    )
+    samples = pool_files((origin, AnnotatedFile.read(Path("files", name))) for name, origin in files.items())
     build_patient(patient, samples, design, settings).write(Path(key))

@@ -10,9 +10,9 @@ from typing import Any
 from oncosift.errors import InputError
 from oncosift.hashing import task_key
 from oncosift.inputs.receptors.samplesheet import SheetRow
+from oncosift.repertoire.design import Design
 from oncosift.repertoire.models.registry import MODELS
 from oncosift.repertoire.plan import listed_samples, make_plan, origin
-from oncosift.repertoire.design import Design
 from oncosift.settings.inputs import Annotation
 from oncosift.settings.parameters import RepertoireSettings
 from oncosift.settings.repertoire import ClonesStage, CohortStage, EvaluateStage, FoldStage, TuneStage
@@ -46,7 +46,9 @@ def list_tasks(
     patients = []
     for patient, rows in plan.patients.items():
         files = {_file_key(row): origin(row) for row in rows}
-        spec = task_spec("repertoire.clones", ClonesStage, settings, patient=patient, design=design, files=files)
+        spec = task_spec(
+            "repertoire.clones", ClonesStage, settings, patient=patient, design=design, files=files
+        )
         patients.append({"key": task_key(patient), "files": list(files), "spec": spec})
     keys = [patient["key"] for patient in patients]
     covariates = {
@@ -57,7 +59,12 @@ def list_tasks(
         "files": [_file_task(row, settings) for row in plan.sheet.rows],
         "patients": patients,
         "cohort": task_spec(
-            "repertoire.cohort", CohortStage, settings, design=design, patients=keys, validation=plan.validation
+            "repertoire.cohort",
+            CohortStage,
+            settings,
+            design=design,
+            patients=keys,
+            validation=plan.validation,
         ),
         "groups": [
             {"key": key, "spec": task_spec("repertoire.tune", TuneStage, settings, group=group)}
@@ -84,13 +91,15 @@ def list_tasks(
 
 
 def _file_key(row: SheetRow) -> str:
-    return task_key(PurePosixPath(row.names[0]).name, *row.names)
+    return task_key(PurePosixPath(row.names[0]).name, *row.names, *filter(None, [row.part]))
 
 
 def _file_task(row: SheetRow, settings: RepertoireSettings) -> dict[str, Any]:
     """It knows neither patient nor tissue, so a relabelled file is not read again."""
     mixcr = _mixcr_arguments(row, settings)
-    spec = task_spec("repertoire.annotate", Annotation, settings, names=row.names, from_mixcr=bool(mixcr))
+    spec = task_spec(
+        "repertoire.annotate", Annotation, settings, names=row.names, from_mixcr=bool(mixcr), part=row.part
+    )
     return {"key": _file_key(row), "uris": row.files, "mixcr": mixcr, "spec": spec}
 
 
