@@ -5,15 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from oncosift import runtime
 from oncosift.cli.describe import describe_receptors
 from oncosift.errors import Faults, InputError
 from oncosift.inputs.receptors.read import Receptors, is_reads, read_receptors
 from oncosift.inputs.receptors.samplesheet import SheetRow, read_samplesheet
 from oncosift.repertoire.columns import Offer, filled_columns
-from oncosift.repertoire.design import Design
+from oncosift.repertoire.design import Design, People
 from oncosift.repertoire.plan import listed_samples, make_plan
 from oncosift.repertoire.selection import select_models
 from oncosift.settings.parameters import Settings
@@ -37,6 +35,7 @@ def check_sheet(
     lines += [f"Sample sheet: {len(patients)} patients, {len(samples)} samples{compared}.", *sheet.notes]
 
     files, offers = [], []
+    usable: dict[str, set[str]] = {}
     for row in sheet.rows:
         if any("://" in uri for uri in row.files):
             lines.append(f"  {row.names[0]}: remote, so not opened.")
@@ -46,15 +45,20 @@ def check_sheet(
             summary = read.summary
             files.append({"name": row.names[0], "patient": row.patient, "tissue": row.tissue} | summary)
             lines.append(f"  {row.names[0]}: {describe_receptors(summary)}")
-            if not summary["excluded"] and row.tissue in (sheet.positive, sheet.negative):
+            if (
+                not summary["excluded"]
+                and row.group in (sheet.positive, sheet.negative)
+                and not row.set_aside
+            ):
+                usable.setdefault(row.patient, set()).add(row.group)
                 columns = filled_columns(read.table)
                 offers.append(
-                    Offer(row.patient, row.tissue, summary["format"], summary["count_unit"], columns)
+                    Offer(row.patient, row.sample, summary["format"], summary["count_unit"], columns)
                 )
     found: dict[str, Any] = {"patients": len(patients), "samples": len(samples), "files": files}
     if not faults and len(files) == len(sheet.rows):
         with faults.collect():
-            found |= _models(settings, Design(sheet.positive, sheet.negative), offers)
+            found |= _models(settings, make_plan(settings, paths).design, usable, offers)
             lines.append(f"Models that can run: {', '.join(found['models'])}.")
             lines += [f"  Skipped: {name} {reason}." for name, reason in found["skipped"].items()]
     return found
@@ -78,9 +82,7 @@ def _read(row: SheetRow, settings: Settings, paths: Mapping[str, Path]) -> Recep
     return read
 
 
-def _models(settings: Settings, design: Design, offers: list[Offer]) -> dict[str, Any]:
-    usable = [(offer.patient, design.label(offer.tissue)) for offer in offers]
-    eligible = design.eligible(pd.DataFrame(usable, columns=["patient", "label"]))
-    design.require_enough(eligible, "the usable part of the study", "Correct the files that were left out.")
-    selection = select_models(settings, design, [offer for offer in offers if offer.patient in eligible])
+def _models(settings: Settings, design: Design, usable: People, offers: list[Offer]) -> dict[str, Any]:
+    design.require_enough(usable, "the usable part of the study", "Correct the files that were left out.")
+    selection = select_models(settings, design, offers)
     return {"models": list(selection.models), "skipped": selection.skipped}

@@ -84,7 +84,7 @@ def finish_model(
         min_clones=settings.min_clones,
         snippet_junctions=settings.snippet_junctions,
         seed=settings.seed,
-        threshold=choose_threshold(negatives, positives),
+        threshold=final.threshold,
         held_out={"negative": negatives.tolist(), "positive": positives.tolist()},
         beat_chance=beat_chance,
         annotator="mixcr" if any(file.get("from_mixcr") for file in cohort.files) else "builtin",
@@ -93,19 +93,6 @@ def finish_model(
             name: _fasta_text(paths[name]) for name in ("germline", "constant_genes") if name in paths
         },
     )
-
-
-def choose_threshold(negatives: np.ndarray, positives: np.ndarray) -> float:
-    """The cut between sorted scores with the best sensitivity plus specificity; the middle one of equals."""
-    scores = np.unique(np.concatenate([negatives, positives]))
-    if len(scores) == 1:
-        return float(scores[0])
-    cuts = (scores[1:] + scores[:-1]) / 2
-    gain = np.searchsorted(negatives, cuts) * len(positives) - np.searchsorted(positives, cuts) * len(
-        negatives
-    )
-    best = cuts[gain == gain.max()]
-    return float(best[len(best) // 2])
 
 
 def _fasta_text(path: Path) -> str:

@@ -22,7 +22,7 @@ class Entropy(SampleModel):
     @classmethod
     def fit(cls, data: TrainingData, choice: Choice, context: Context, start: Self | None = None) -> Self:
         entropy, labels = data.samples[["entropy"]].to_numpy(float), data.samples["label"].to_numpy()
-        return cls({"coefficients": fit_standardised(entropy, labels, np.ones(len(labels)))})
+        return cls({"coefficients": fit_standardised(entropy, labels, data.sample_weights)})
 
     def score(self, rows: pd.DataFrame) -> np.ndarray:
         return apply_linear(self.arrays["coefficients"], rows[["entropy"]].to_numpy(float))
