@@ -1,12 +1,13 @@
 """Which chain a file holds, when --locus does not say."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from oncosift.errors import InputError, examples
 from oncosift.inputs.receptors.formats import Fields
 from oncosift.inputs.receptors.junctions import bases
 from oncosift.inputs.receptors.translation import translate
@@ -32,6 +33,17 @@ def main_locus(rows: Mapping[str, float]) -> str | None:
     least = STRAY_SHARE * sum(rows[locus] for locus in found)
     main = [locus for locus in found if locus in MAIN_CHAINS and rows[locus] >= least]
     return max(main or found, key=rows.__getitem__, default=None)
+
+
+def one_locus(files: Iterable[tuple[str, str]]) -> str | None:
+    """The locus of all these files or samples, which are given as (name, locus)."""
+    names: dict[str, list[str]] = {}
+    for name, locus in files:
+        names.setdefault(locus, []).append(name)
+    if len(names) > 1:
+        found = "; ".join(f"{locus} in {examples(own, 3)}" for locus, own in sorted(names.items()))
+        raise InputError(f"The files' main chains differ ({found}). Name the one to analyse with --locus.")
+    return next(iter(names), None)
 
 
 def row_loci(fields: Fields, asked: str | None) -> pa.Array:
