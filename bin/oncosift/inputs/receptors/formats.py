@@ -124,11 +124,14 @@ def _adapt_immunoseq(fields: Fields) -> Fields:
     return fields
 
 
+_SHIFTS = sorted(range(-9, 10), key=abs)
+
+
 def _immunoseq_junction(cut: str, protein: str, read: str | None, start: str | None) -> str | None:
-    """Where the V gene is unresolved, the stated start may be a base or two off."""
+    """Where the V gene is unresolved, the stated start may be a few bases off."""
     cuts = [cut]
     if read and start and start.isdecimal():
-        cuts += [read[max(int(start) + shift, 0) :][: 3 * len(protein)] for shift in (1, -1, 2, -2)]
+        cuts += [read[max(int(start) + shift, 0) :][: 3 * len(protein)] for shift in _SHIFTS]
     return next(filter(None, (completed(dna.upper(), protein) for dna in cuts)), None)
 
 
