@@ -107,4 +107,5 @@ def test_the_threshold_lies_between_groups_of_unequal_size():
     seen, new = (described(rng, range(40), [1] * 8 + [0] * 32, 8) for _ in range(2))
     model = Combined.fit(training(seen), {}, Context(Learning(), 1))
     cut = threshold(ModelSet({"combined": model}, {}, {}), "combined", training(seen))
-    assert ((model.score(new) > np.log(cut / (1 - cut))) == new["label"]).mean() >= 0.95
+    low, high = (model.score(new[new["label"] == label]).mean() for label in (0, 1))
+    assert -low / (high - low) < 0.35 < (np.log(cut / (1 - cut)) - low) / (high - low) < 0.65
