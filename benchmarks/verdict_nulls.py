@@ -49,7 +49,9 @@ def pool(kind, unpaired, seed):
             writer, cut = files[tissue == "tumor"]
             Path(scratch, f"{patient}{tissue}").write_text(WRITERS[writer](table, cut))
             rows.append((patient, tissue, f"{patient}{tissue}"))
-        pd.DataFrame(rows, columns=["patient", "tissue", "file"]).to_csv(Path(scratch, "sheet.csv"), index=False)
+        pd.DataFrame(rows, columns=["patient", "tissue", "file"]).to_csv(
+            Path(scratch, "sheet.csv"), index=False
+        )
         return of_sheet(Path(scratch, "sheet.csv"), models="combined", seed=seed)
 
 
@@ -79,7 +81,10 @@ def main():
         for unpaired in (False, True) if is_null else (False,):
             passed = np.array(list(p_values(kind, unpaired, options.cohorts, rng))) < ALPHA
             nulls += list(passed) * is_null
-            print(f"{kind}, {'unpaired' if unpaired else 'paired'}: {passed.mean():.1%} of {len(passed)}", flush=True)
+            print(
+                f"{kind}, {'unpaired' if unpaired else 'paired'}: {passed.mean():.1%} of {len(passed)}",
+                flush=True,
+            )
     print(f"False positives: {sum(nulls)} of {len(nulls):,} null cohorts (seed {options.seed}).")
 
 

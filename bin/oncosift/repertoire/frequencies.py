@@ -50,7 +50,7 @@ class Spectrum:
             totals = self.tally(values, weights)
             return (totals / (totals.sum() or 1)).astype(np.float32)
         codes, names = pd.factorize(values, sort=True)
-        return json.dumps(dict(zip(names, np.bincount(codes, weights) / weights.sum(), strict=True)))
+        return json.dumps(dict(zip(names, np.bincount(codes, weights) / (weights.sum() or 1), strict=True)))
 
     def matrix(self, samples: pd.DataFrame, levels: Sequence[str] | None = None) -> pd.DataFrame:
         """Samples by levels, from the cells that ``describe`` made."""

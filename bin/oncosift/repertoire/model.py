@@ -10,13 +10,14 @@ import pandas as pd
 
 from oncosift.model_folder import SavedModel
 from oncosift.repertoire.design import NEGATIVE, POSITIVE
+from oncosift.repertoire.families import mismatches_for
 from oncosift.repertoire.isotypes import Shares
 from oncosift.repertoire.records import FinalFit, RepertoireCohort
 from oncosift.repertoire.scoring import ModelSet
 from oncosift.settings.repertoire import EvaluateStage
 
 # Format 1 counted mutations over whatever a read covered, and kept neither its verdict nor its annotator.
-_NOT_IN_FORMAT_1: dict[str, Any] = {"span": {}, "beat_chance": None, "annotator": "builtin"}
+_NOT_IN_FORMAT_1: dict[str, Any] = {"span": {}, "beat_chance": None, "annotator": "builtin", "counted": True}
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class RepertoireModel:
     patients: int
     depth: int | None
     """The depth at which sample models read a sample, if depth was equalised."""
+    counted: bool
+    """Whether samples are read with their counts, or as distinct sequences."""
     clone_mismatches: int
     min_clones: int
     snippet_junctions: int
@@ -80,7 +83,8 @@ def finish_model(
         isotypes=final.isotypes,
         patients=final.patients,
         depth=final.depth if settings.equalise_depth else None,
-        clone_mismatches=settings.clone_mismatches,
+        counted=cohort.counted,
+        clone_mismatches=mismatches_for(cohort.locus, settings.clone_mismatches),
         min_clones=settings.min_clones,
         snippet_junctions=settings.snippet_junctions,
         seed=settings.seed,
@@ -88,7 +92,7 @@ def finish_model(
         held_out={"negative": negatives.tolist(), "positive": positives.tolist()},
         beat_chance=beat_chance,
         annotator="mixcr" if any(file.get("from_mixcr") for file in cohort.files) else "builtin",
-        locus=settings.locus,
+        locus=cohort.locus,
         references={
             name: _fasta_text(paths[name]) for name in ("germline", "constant_genes") if name in paths
         },

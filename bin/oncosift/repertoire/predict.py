@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit, stdtrit
 
 from oncosift import runtime
 from oncosift.errors import Faults, InputError, examples
@@ -21,12 +22,16 @@ from oncosift.repertoire.families import clonal_families
 from oncosift.repertoire.isotypes import draw_isotypes
 from oncosift.repertoire.model import RepertoireModel
 from oncosift.repertoire.plan import missing_files
+from oncosift.repertoire.refitting import can_refit
 from oncosift.repertoire.scoring import score_sample
+from oncosift.repertoire.training import as_read
 from oncosift.settings.parameters import RepertoireSettings
 from oncosift.settings.prediction import RepertoirePrediction
 from oncosift.settings.repertoire import Snippets
 from oncosift.stats.auc import sample_auc
-from oncosift.stats.constants import Z_95
+from oncosift.stats.constants import ALPHA, Z_95
+
+_PARTS = 10
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ class _Biopsy:
     lanes: list[tuple[Path, ...]]
     patient: str = ""
     tissue: str = ""
+    part: str | None = None
 
 
 def predict(
@@ -52,7 +58,7 @@ def predict(
         _Biopsy(lane[0].name if names.count(lane[0].name) == 1 else str(lane[0]), [lane])
         for lane in pair_mates(files)
     ]
-    biopsies += _listed(Path(settings.samplesheet).expanduser()) if settings.samplesheet else []
+    biopsies += _listed(Path(settings.samplesheet).expanduser(), settings) if settings.samplesheet else []
     faults, records = Faults(), []
     with tempfile.TemporaryDirectory() as scratch:
         references = {name: Path(scratch, f"{name}.fasta") for name in model.references}
@@ -61,7 +67,7 @@ def predict(
         for biopsy in biopsies:
             records.append({"sample": biopsy.name, "patient": biopsy.patient, "tissue": biopsy.tissue})
             with faults.collect():
-                records[-1] |= _score(model, biopsy, _read(biopsy, model, references))
+                records[-1] |= _score(model, biopsy, _read(biopsy, model, references, settings.columns))
     table = pd.DataFrame(records)
     if "score" not in table:
         faults.raise_any()
@@ -74,20 +80,24 @@ def predict(
     return table[[*table.columns.drop(who), *(name for name in who if table[name].any())]], notes
 
 
-def _listed(sheet: Path) -> list[_Biopsy]:
+def _listed(sheet: Path, settings: RepertoirePrediction) -> list[_Biopsy]:
     """Rows are lanes of one sample if they share its name or, without names, a patient and a tissue."""
     biopsies: dict[tuple[str, ...], _Biopsy] = {}
-    rows = read_samplesheet(sheet, str(sheet.absolute().parent), RepertoireSettings(), labelled=False).rows
+    rows = read_samplesheet(
+        sheet, str(sheet.absolute().parent), RepertoireSettings(columns=settings.columns), labelled=False
+    ).rows
     missing_files(rows, sheet.name).raise_any()
     for row in rows:
         unnamed = row.patient and row.tissue and row.sample == row.names[0]
         key = row.patient, row.tissue, "" if unnamed else row.sample
-        biopsy = biopsies.setdefault(key, _Biopsy(row.sample, [], row.patient, row.tissue))
+        biopsy = biopsies.setdefault(key, _Biopsy(row.sample, [], row.patient, row.tissue, row.part))
         biopsy.lanes.append(tuple(map(Path, row.files)))
     return list(biopsies.values())
 
 
-def _read(biopsy: _Biopsy, model: RepertoireModel, references: Mapping[str, Path]) -> pd.DataFrame:
+def _read(
+    biopsy: _Biopsy, model: RepertoireModel, references: Mapping[str, Path], columns: str | None
+) -> pd.DataFrame:
     if model.annotator == "mixcr" and any(is_reads(files[0]) for files in biopsy.lanes):
         raise InputError(
             f"{biopsy.name} holds raw reads, and the model learnt from MiXCR's annotation, which differs "
@@ -95,7 +105,16 @@ def _read(biopsy: _Biopsy, model: RepertoireModel, references: Mapping[str, Path
         )
     germline, constants = references.get("germline"), references.get("constant_genes")
     lanes = [
-        read_receptors(files, model.locus, germline, constants, runtime.cores(), fold_errors=True)
+        read_receptors(
+            files,
+            model.locus,
+            germline,
+            constants,
+            runtime.cores(),
+            fold_errors=True,
+            columns=columns,
+            part=biopsy.part,
+        )
         for files in biopsy.lanes
     ]
     if usable := [lane.table for lane in lanes if not lane.summary["excluded"]]:
@@ -106,14 +125,15 @@ def _read(biopsy: _Biopsy, model: RepertoireModel, references: Mapping[str, Path
 def _score(model: RepertoireModel, biopsy: _Biopsy, table: pd.DataFrame) -> dict[str, Any]:
     fitted, offered = model.fitted, filled_columns(table)
     columns = [name for name in model.columns if any(name in one.reads for one in fitted.models.values())]
-    drawn_isotypes = "isotype" in columns and "isotype" not in offered
-    columns = [name for name in columns if name != "isotype" or not drawn_isotypes]
+    lacks_isotypes = "isotype" in columns and "isotype" not in offered
+    columns = [name for name in columns if name != "isotype" or not lacks_isotypes]
     if lacking := [name for name in columns if name not in offered]:
         readers = [name for name, one in fitted.models.items() if set(lacking) & set(one.reads)]
         raise InputError(
             f"{biopsy.name} lacks {examples(lacking, 9)}, which the model reads (in {', '.join(readers)}). "
             "Give a table with those columns, or train with --models that do without them."
         )
+    table = as_read(table, model.counted)
     counts = table["duplicate_count"].to_numpy()
     clones = clonal_families(table, model.clone_mismatches, offered)
     sizes = np.bincount(clones, counts)
@@ -122,7 +142,7 @@ def _score(model: RepertoireModel, biopsy: _Biopsy, table: pd.DataFrame) -> dict
             f"{biopsy.name} has too few clones to judge: {len(sizes)}, and it needs {model.min_clones}."
         )
     rows = _over_span(biopsy, table, Span(**model.span), columns)
-    if drawn_isotypes:
+    if lacks_isotypes and not can_refit(model.primary):  # The frequency models do without them.
         inputs = model_inputs(rows, columns)
         rows = rows.assign(**inputs, isotype=draw_isotypes(inputs, model.isotypes))
         columns.append("isotype")
@@ -133,9 +153,11 @@ def _score(model: RepertoireModel, biopsy: _Biopsy, table: pd.DataFrame) -> dict
         entropy = clonal_entropy(families, drawn[drawn > 0])
     rows = rows.assign(clone=clones, equalised_count=drawn, shared=False)
     settings = Snippets(snippet_junctions=model.snippet_junctions)
-    whole, each = score_sample(fitted, rows, entropy, columns, settings)
+    whole, each = score_sample(fitted, rows, entropy, columns, settings, model.depth)
     score = whole[model.primary]
     margin = _margin(each[model.primary], counts, clones) if model.primary in each else np.nan
+    if can_refit(model.primary):
+        margin = _margin_by_parts(model, rows, columns, score)
     call = model.positive if score > model.threshold else model.negative
     return {
         "score": score,
@@ -149,7 +171,7 @@ def _score(model: RepertoireModel, biopsy: _Biopsy, table: pd.DataFrame) -> dict
         "reads": counts.sum(),
         "clones": len(sizes),
         "top_clone_fraction": sizes.max() / sizes.sum(),
-        "isotypes_imputed": drawn_isotypes,
+        "isotypes_imputed": lacks_isotypes,
     }
 
 
@@ -174,6 +196,21 @@ def _margin(scores: np.ndarray, counts: np.ndarray, clones: np.ndarray) -> float
     return Z_95 * np.sqrt((len(sizes) - 1) * without_each.var())
 
 
+def _margin_by_parts(
+    model: RepertoireModel, rows: pd.DataFrame, columns: Sequence[str], score: float
+) -> float:
+    """Half the interval of a score that is a mean over clones, from its spread over random groups of them."""
+    shuffled = np.random.default_rng(model.seed).permutation(rows["clone"].max() + 1)
+    reads, scores = rows["duplicate_count"].sum(), []
+    for _, part in rows.groupby(shuffled[rows["clone"]] % _PARTS):
+        depth = model.depth and model.depth * part["duplicate_count"].sum() / reads
+        scores.append(score_sample(model.fitted, part, np.nan, columns, Snippets(), depth)[0][model.primary])
+    if len(scores) == 1:
+        return np.nan
+    error = np.std(logit(np.clip(scores, 1e-9, 1 - 1e-9)), ddof=1) / np.sqrt(len(scores))
+    return stdtrit(len(scores) - 1, 1 - ALPHA / 2) * error * score * (1 - score)
+
+
 def _describe(model: RepertoireModel) -> str:
     calls = f"A score above {model.threshold:.3f} is called {model.positive}."
     if model.beat_chance is None:
@@ -191,8 +228,8 @@ def _imputed(table: pd.DataFrame) -> list[str]:
     if names.empty:
         return []
     return [
-        f"The model reads isotypes, and there are none in {examples(names)}. They were imputed from the "
-        "mutation counts, which pulls a score towards the threshold."
+        f"The model reads isotypes, and there are none in {examples(names)}. They were imputed, "
+        "which pulls a score towards the threshold."
     ]
 
 
