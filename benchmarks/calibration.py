@@ -24,7 +24,7 @@ from oncosift.repertoire import inference  # noqa: E402
 from oncosift.repertoire.analysis import CrossValidation  # noqa: E402
 from oncosift.repertoire.clones import Sample  # noqa: E402
 from oncosift.repertoire.design import Design  # noqa: E402
-from oncosift.repertoire.folds import hold_out  # noqa: E402
+from oncosift.repertoire.folds import FittedFold  # noqa: E402
 from oncosift.repertoire.records import score_column  # noqa: E402
 from oncosift.repertoire.simulate.cohort import simulate_samples  # noqa: E402
 from oncosift.repertoire.training import TrainingData  # noqa: E402
@@ -81,15 +81,21 @@ class Pool:
         for group in DESIGN.tuning_groups(tissues, settings.tuning_groups, seed):
             tuned = tune(self.cohort, training, group, settings)
             for name in group:
-                fold = hold_out(self.patients[name], self.cohort, training, tuned, settings)
+                fold = FittedFold.fit([name], self.cohort, training, tuned, settings).score(
+                    self.patients[name]
+                )
                 rows = fold.sequences[fold.sequences["training"]]
                 labels, weights = rows["label"].to_numpy() ^ (name in exchanged), rows["weight"].to_numpy()
                 for model in self.cohort.sequence_models:
                     judged[model].append((labels, rows[score_column(model)].to_numpy(), weights))
-                whole = fold.tissue_scores.sort_values("label", ascending=name in exchanged)
+                whole = fold.tissue_scores.sort_values("sample", ascending=name in exchanged)
                 for model, scores in whole.groupby("model")["score"]:
                     pairs[model].append(scores.to_numpy())
         return judged, {model: np.round(pairs[model], 12) for model in self.cohort.models}
+
+
+def compare_pairs(a, b, calibrated):
+    return inference.compare_tissues([1, 0] * len(a), a.ravel(), b.ravel(), calibrated)
 
 
 def outcomes(judged, pairs, seed):
@@ -108,14 +114,17 @@ def outcomes(judged, pairs, seed):
                 (result["mean_auc"], result["ci_low"], result["ci_high"]),
             )
         for model, scores in pairs.items():
-            result = inference.judge_tissues(scores, SWAPS, seed, calibrated)
+            samples = {"patient": np.arange(scores.size) // 2, "label": [1, 0] * len(scores)}
+            result = inference.judge_samples(
+                pd.DataFrame(samples).assign(mean=scores.ravel()), "mean", SWAPS, seed, calibrated
+            )
             estimate = result["tissue_auc"], result["tissue_ci_low"], result["tissue_ci_high"]
             yield "interval of a tissue AUC", model, calibrated, estimate
             if calibrated:
                 yield "samples beat chance", model, calibrated, result["tissue_p"]
         for question, values, compare in (
             ("two models differ", aucs, inference.compare_sequences),
-            ("two ROC curves differ", pairs, inference.compare_tissues),
+            ("two ROC curves differ", pairs, compare_pairs),
         ):
             for a, b in combinations(values, 2):
                 yield question, f"{a}/{b}", calibrated, compare(values[a], values[b], calibrated)["p_value"]

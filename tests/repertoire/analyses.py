@@ -62,5 +62,6 @@ def patient_aucs(folds, model):
 
 def tissue_auc(folds, model):
     scores = pd.concat(fold.tissue_scores for fold in folds)
+    scores = scores.assign(label=scores["sample"].map(DESIGN.label))
     scores = scores[(scores["model"] == model) & (scores["label"] >= 0)]
     return weighted_auc(scores["label"], scores["score"])

@@ -5,6 +5,7 @@ from scipy.stats import entropy
 
 from oncosift.inputs.receptors.table import COLUMNS, DTYPES, empty_table
 from oncosift.repertoire.clones import Sample, build_patient
+from oncosift.repertoire.drawing import equalise
 from oncosift.repertoire.simulate.cohort import simulate_samples
 from oncosift.settings.repertoire import ClonesStage
 from repertoire.analyses import (
@@ -14,7 +15,8 @@ from repertoire.analyses import (
 
 def patient_of(normal, tumor, **parameters):
     samples = [Sample("normal", normal), Sample("tumor", tumor)]
-    return build_patient("P", samples, DESIGN, ClonesStage(**parameters))
+    settings = ClonesStage(**parameters)
+    return equalise(build_patient("P", samples, DESIGN, settings), DESIGN, 10**6, True, settings)
 
 
 def counted(counts):

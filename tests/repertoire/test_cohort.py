@@ -72,7 +72,7 @@ def test_a_duplicated_sample_is_dropped_from_both_patients(samples):
 def test_a_column_that_one_tissue_lacks_reaches_no_model(samples):
     analysis = cross_validation(blanked(samples, MUTATIONS, lambda _, tissue: tissue == "normal"))
     cohort, training = analysis.cohort, analysis.training
-    assert "could reveal the tissue" in cohort.skipped["shm"]
+    assert "could reveal the group" in cohort.skipped["shm"]
     assert not set(MUTATIONS) & set(training.rows)
     assert cohort.ensembles["ensemble_paper"] == ["vj", "length", "cnn"]
 
@@ -119,13 +119,14 @@ def test_the_models_that_can_run_do(samples, missing, skipped):
     assert len(folds[0].tissue_scores) == 2 * len(cohort.models)
 
 
-def test_one_tissue_patients_and_third_tissues_are_scored_but_not_trained_on(samples):
+def test_a_lone_sample_is_trained_on_and_a_third_group_only_scored(samples):
     changed = [*samples[:-2], ("P05", "node", samples[-2][2]), ("P06", "tumor", samples[-1][2])]
     cohort, folds = analyse(changed, models="shm,entropy")
     idle = cohort.samples.dropna(subset="not_trained")
-    assert idle[["patient", "tissue"]].to_numpy().tolist() == [["P05", "node"], ["P06", "tumor"]]
+    assert idle[["patient", "tissue"]].to_numpy().tolist() == [["P05", "node"]]
+    assert cohort.design_name == "mixed"
     assert len(patient_aucs(folds, "shm")) == 5
-    assert set(folds[4].tissue_scores["tissue"]) == {"node", "normal", "tumor"}
+    assert set(folds[4].tissue_scores["sample"]) == {"node", "normal", "tumor"}
     assert folds[5].sequences["score_shm"].between(0.01, 0.99).all()
 
 

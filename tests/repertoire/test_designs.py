@@ -101,7 +101,7 @@ def test_t_cell_clones_are_identical_junctions_and_chains_must_agree():
 def test_many_unpaired_people_share_folds_that_ignore_their_labels():
     people = {f"P{number}": ["tumor" if number % 3 else "normal"] for number in range(45)}
     folds, groups = DESIGN.folds(people, 1), DESIGN.tuning_groups(people, 4, 1)
-    assert len(folds) == 10 and sorted(sum(folds, [])) == sorted(people) == sorted(sum(groups, []))
+    assert len(folds) == 10 and sorted(np.hstack(folds)) == sorted(people) == sorted(np.hstack(groups))
     assert all(any(set(fold) <= set(group) for group in groups) for fold in folds)
     assert DESIGN.folds(people | {"P0": ["tumor"]}, 1) == folds
     assert len(DESIGN.folds(dict.fromkeys(people, OTHER), 1)) == 45

@@ -96,7 +96,7 @@ def test_a_fold_refuses_the_tuning_of_another_group(samples):
     analysis = cross_validation(samples, models="vj")
     first, second, _ = analysis.groups
     with pytest.raises(ValueError, match="has seen them"):
-        fit_fold(second[0], analysis.training, analysis.tuned(first), analysis.settings)
+        fit_fold(second[:1], analysis.training, analysis.tuned(first), analysis.settings)
 
 
 RESCORE = """
@@ -114,7 +114,7 @@ numpy.savez(folder / "scores.npz", **whole | each)
 
 def test_every_model_scores_the_same_after_loading_in_a_new_process(samples, tmp_path):
     analysis = cross_validation(samples, models="all", **QUICK | {"cnn_candidates": 1})
-    fitted = fit_fold(None, analysis.training, analysis.tuned(analysis.groups[0]), analysis.settings)
+    fitted = fit_fold([], analysis.training, analysis.tuned(analysis.groups[0]), analysis.settings)
     fitted.saved().write(tmp_path)
     rows = samples[0][2].assign(clone=1, equalised_count=1, shared=False)
     rows.to_parquet(tmp_path / "rows.parquet")

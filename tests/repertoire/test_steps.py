@@ -6,13 +6,12 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 
 from oncosift.errors import InputError
 from oncosift.inputs.receptors.read import read_receptors
-from oncosift.repertoire.model import RepertoireModel, choose_threshold
+from oncosift.repertoire.model import RepertoireModel
 from oncosift.repertoire.simulate.cohort import simulate_repertoire, simulate_samples
 from repertoire.analyses import (
     cohort_and_folds,
@@ -80,12 +79,12 @@ def test_an_empty_file_is_listed_and_broken_ones_are_reported_together(sheet, tm
 
 
 def test_two_patients_are_too_few(sheet):
-    with pytest.raises(InputError, match="has 2 with both"):
+    with pytest.raises(InputError, match="has 2 with tumor"):
         of_sheet(sheet, subset="patient=P01,P02")
 
 
 def test_the_plan_raises_its_faults_together(sheet):
-    with pytest.raises(InputError, match=r"(?s)--mixcr_args.*quotation.*Did you mean kmer.*has 2 with both"):
+    with pytest.raises(InputError, match=r"(?s)--mixcr_args.*quotation.*Did you mean kmer.*has 2 with tumor"):
         of_sheet(sheet, subset="patient=P01,P02", models="kmers", annotator="mixcr", mixcr_args="'open")
 
 
@@ -163,8 +162,8 @@ def test_the_model_folder_names_no_patient_and_holds_only_the_primary_model(mode
     assert {path.stem for path in model.iterdir()} == {"model", "vj", "length", "shm"}
 
 
-def test_the_threshold_maximises_sensitivity_plus_specificity():
-    assert choose_threshold(np.array([0.1, 0.2, 0.3, 0.7]), np.array([0.4, 0.6, 0.8])) == pytest.approx(0.35)
+def test_the_saved_threshold_is_the_final_fits(study):
+    assert RepertoireModel.from_saved(study.findings().model).threshold == study.final().threshold
 
 
 @pytest.mark.parametrize(

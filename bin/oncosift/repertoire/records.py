@@ -134,7 +134,7 @@ class Fold(Record):
     """Every sequence of the patient's samples that are not excluded (so perhaps none). The receptor
     table's columns, and:
 
-    - patient, sample, tissue, label, clone (numbered from 1 within the patient, across samples, largest first)
+    - patient, sample, tissue, label, clone (from 1 within the patient, across samples, largest first)
     - equalised_count (duplicate_count after downsampling the patient's samples to equal depth)
     - shared (the junction is another patient's too, and not clearly this one's: leave it out of tissue
       scores, features and top clones)

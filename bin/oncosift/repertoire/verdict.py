@@ -23,9 +23,9 @@ def verdict(findings: Findings, settings: EvaluateStage) -> list[str]:
     sentences = [_against_chance(findings), _whole_samples(findings), *_validation(findings)]
     if findings.smallest_p >= ALPHA:
         sentences.append(
-            f"With only {counted(int(model['tissue_patients']), 'patient')}, the test cannot reach p < {ALPHA} "
-            "however large the difference is. That needs at least 5 patients with both groups or 4 in each, "
-            "and in practice 10 or more."
+            f"With only {counted(int(model['tissue_patients']), 'patient')}, the test cannot reach "
+            f"p < {ALPHA} however large the difference is. That needs at least 5 patients with both groups "
+            "or 4 in each, and in practice 10 or more."
         )
     if findings.on_sequences:
         sentences.append(
@@ -102,9 +102,9 @@ def _validation(findings: Findings) -> list[str]:
     outcome = "better than chance" if model["validation_p"] < ALPHA else "no better than chance"
     return [
         f"In {counted(int(model['validation_patients']), 'validation patient')}, set aside from everything, "
-        f"the saved model was {outcome} ({_sample_auc(model, 'validation')}, {p_text(model['validation_p'])}), "
-        f"with a sensitivity of {model['validation_sensitivity']:.0%} and a specificity of "
-        f"{model['validation_specificity']:.0%}."
+        f"the saved model was {outcome} ({_sample_auc(model, 'validation')}, "
+        f"{p_text(model['validation_p'])}), with a sensitivity of {model['validation_sensitivity']:.0%} and "
+        f"a specificity of {model['validation_specificity']:.0%}."
     ]
 
 
@@ -115,8 +115,9 @@ def _covariates(findings: Findings) -> list[str]:
     predict = "predict" if alone.p_value < ALPHA else "do not clearly predict"
     adds = "adds to them" if both.gain > 0 and both.gain_p < ALPHA else "does not clearly add to them"
     return [
-        f"The covariates ({alone.covariates}) alone {predict} the group (held-out AUC {alone.sample_auc:.2f}, "
-        f"{p_text(alone.p_value)}). The score {adds}: together their AUC is {both.sample_auc:.2f}"
+        f"The covariates ({alone.covariates}) alone {predict} the group (held-out AUC "
+        f"{alone.sample_auc:.2f}, {p_text(alone.p_value)}). The score {adds}: together their AUC is "
+        f"{both.sample_auc:.2f}"
         + ("." if pd.isna(both.gain_p) else f" ({p_text(both.gain_p)} for the change).")
     ]
 

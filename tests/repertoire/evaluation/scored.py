@@ -42,6 +42,7 @@ def sample_rows(rng, tissue, label, size, effects):
     return table.assign(
         v_call=table["v_gene"],
         j_call=table["j_gene"],
+        sample=tissue,
         tissue=tissue,
         label=label,
         clone=np.arange(size) + 1 + (label + 1) * size,
@@ -61,7 +62,7 @@ def scored_fold(patient, effects, seed, size=60, tissues=TISSUES):
     rng = np.random.default_rng(seed)
     rows = [sample_rows(rng, tissue, label, size, effects) for tissue, label in tissues.items()]
     whole = [
-        (tissue, label, model, 1 / (1 + np.exp(-rng.normal(label * effect))))
+        (tissue, model, 1 / (1 + np.exp(-rng.normal(label * effect))))
         for tissue, label in tissues.items()
         for model, effect in effects.items()
         if model in TISSUE_LEVEL
@@ -70,23 +71,26 @@ def scored_fold(patient, effects, seed, size=60, tissues=TISSUES):
     fold = Fold(
         patient=patient,
         sequences=pd.DataFrame(),
-        tissue_scores=pd.DataFrame(whole, columns=["tissue", "label", "model", "score"]),
+        tissue_scores=pd.DataFrame(whole, columns=["sample", "model", "score"]),
         coefficients=pd.DataFrame(weights, columns=["ensemble", "model", "coefficient"]),
+        held_out=[patient],
     )
-    return with_sequences(fold, pd.concat(rows, ignore_index=True))
+    return with_sequences(fold, pd.concat(rows, ignore_index=True).assign(patient=patient))
 
 
 def with_sequences(fold, rows):
     """The fold with these rows, and with the samples' scores that follow from them."""
     means = [
-        (*sample, name.removeprefix("score_"), weighted_mean(own[name], own["duplicate_count"]))
-        for sample, own in rows[~rows["shared"]].groupby(["tissue", "label"])
+        (sample, name.removeprefix("score_"), weighted_mean(own[name], own["duplicate_count"]))
+        for sample, own in rows[~rows["shared"]].groupby("sample")
         for name in rows.filter(like="score_")
     ]
-    whole = fold.tissue_scores[fold.tissue_scores["model"].isin(TISSUE_LEVEL)].to_numpy().tolist()
-    return replace(
-        fold, sequences=rows, tissue_scores=pd.DataFrame(means + whole, columns=fold.tissue_scores.columns)
+    columns = ["sample", "model", "score"]
+    whole = (
+        fold.tissue_scores.loc[fold.tissue_scores["model"].isin(TISSUE_LEVEL), columns].to_numpy().tolist()
     )
+    scores = pd.DataFrame(means + whole, columns=columns).assign(threshold=0.5)
+    return replace(fold, sequences=rows, tissue_scores=scores)
 
 
 def final_fit(cohort, fold):
@@ -99,7 +103,9 @@ def final_fit(cohort, fold):
 
 def evaluated(cohort, folds, settings):
     first = min(folds, key=lambda fold: fold.patient)
-    return evaluate(cohort, iter(folds), final_fit(cohort, first), settings, {})
+    return evaluate(
+        cohort, iter(folds), final_fit(cohort, first), cohort.samples.query("label >= 0"), settings, {}
+    )
 
 
 def ensembles(models):
@@ -111,7 +117,8 @@ def scored_cohort(folds, models):
     samples = pd.DataFrame(
         {
             "patient": fold.patient,
-            "tissue": tissue,
+            **dict.fromkeys(("sample", "tissue", "group"), tissue),
+            "set": "discovery",
             "label": label,
             "count_unit": "reads",
             "has_counts": True,
@@ -136,7 +143,7 @@ def scored_cohort(folds, models):
     ).sort_values(["patient", "tissue"], ignore_index=True)
     names = samples[["patient", "tissue"]].to_numpy().tolist()
     pairs = [(*a, *b, int(a[0] == b[0]), 0.1 * (a[0] == b[0]), False) for a, b in combinations(names, 2)]
-    columns = ["patient_a", "tissue_a", "patient_b", "tissue_b", "shared", "fraction", "suspect"]
+    columns = ["patient_a", "sample_a", "patient_b", "sample_b", "shared", "fraction", "suspect"]
     summary = {
         "format": "AIRR",
         "rows": 61,
@@ -157,7 +164,7 @@ def scored_cohort(folds, models):
         primary="ensemble" if "ensemble" in models else next(iter(models)),
         ensembles=ensembles(models),
         columns=["v_gene", "j_gene", "isotype", "junction_aa", "cdr1_aa", "mut_total"],
-        files=[summary | {"patient": p, "tissue": t, "name": f"{p}.tsv"} for p, t in names],
+        files=[summary | {"patient": p, "sample": t, "group": t, "name": f"{p}.tsv"} for p, t in names],
         checksums={},
     )
 

@@ -4,6 +4,7 @@ import runpy
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import ndtr
 
@@ -24,11 +25,13 @@ def test_default_tests_hold_their_level_where_the_published_do_not(patients):
     rng = np.random.default_rng(patients)
     cohorts = [(*leave_one_out(rng, patients), *leave_one_out(rng, patients)) for _ in range(400)]
 
+    samples = pd.DataFrame({"patient": np.repeat(range(patients), 2), "label": [1, 0] * patients})
+
     def false_alarms(calibrated):
         alarms = []
         for aucs, pairs, other_aucs, other_pairs in cohorts:
             one = inference.judge_sequences(aucs, 500, 1, calibrated)
-            whole = inference.judge_tissues(pairs, 500, 1, calibrated)
+            whole = inference.judge_samples(samples.assign(mean=pairs.ravel()), "mean", 500, 1, calibrated)
             alarms.append(
                 [
                     one["swap_p"] < 0.05,
@@ -36,7 +39,10 @@ def test_default_tests_hold_their_level_where_the_published_do_not(patients):
                     not one["ci_low"] <= 0.5 <= one["ci_high"],
                     not whole["tissue_ci_low"] <= 0.5 <= whole["tissue_ci_high"],
                     inference.compare_sequences(aucs, other_aucs, calibrated)["p_value"] < 0.05,
-                    inference.compare_tissues(pairs, other_pairs, calibrated)["p_value"] < 0.05,
+                    inference.compare_tissues(
+                        samples["label"], pairs.ravel(), other_pairs.ravel(), calibrated
+                    )["p_value"]
+                    < 0.05,
                 ]
             )
         return np.mean(alarms, axis=0)

@@ -12,9 +12,6 @@ from oncosift.repertoire.evaluation.motifs import letter_heights
 from oncosift.repertoire.evaluation.scores import other_summaries
 from oncosift.repertoire.scoring import weighted_mean
 from oncosift.settings.repertoire import EvaluateStage
-from repertoire.analyses import (
-    DESIGN,
-)
 from repertoire.evaluation.scored import (
     TISSUES,
     evaluated,
@@ -29,6 +26,13 @@ EFFECTS = {"vj": 0, "cnn": 0.8, "ensemble": 1, "entropy": 3}
 
 def findings_of(cohort, folds, **settings):
     return evaluated(cohort, folds, EvaluateStage(permutations=5000, **settings))
+
+
+def confounders_of(samples, design="paired"):
+    cohort = scored_study(1, {"vj": 0})[0]
+    counted = samples["has_counts"].all()
+    changes = {"samples": samples.assign(set="discovery"), "design_name": design, "counted": counted}
+    return check_confounders(replace(cohort, **changes), 5000, 1)
 
 
 @pytest.fixture(scope="module")
@@ -126,13 +130,13 @@ def test_shared_junctions_reach_no_score_or_candidate():
     pd.testing.assert_frame_equal(before.top_clones, after.top_clones)
 
 
-def test_lone_and_third_tissues_are_scored_but_not_judged():
+def test_a_lone_sample_is_judged_and_a_third_group_only_scored():
     folds = scored_study(5, EFFECTS)[1]
     folds.append(scored_fold("lone", EFFECTS, 8, tissues={"tumour": 1}))
     folds.append(scored_fold("third", EFFECTS, 9, tissues=TISSUES | {"node": -1}))
     findings = findings_of(scored_cohort(folds, EFFECTS), folds)
     assert len(findings.tissue_scores) == (10 + 1 + 3) * len(EFFECTS)
-    assert set(findings.models.tissue_patients) == set(findings.features.patients) == {6}
+    assert set(findings.models.tissue_patients) == set(findings.features.patients) == {7}
     assert "lone" not in set(findings.fold_auc.patient)
     assert findings.top_clones.query("patient == 'lone'").count_negative.isna().all()
 
@@ -168,7 +172,7 @@ def test_depth_and_batch_are_flagged_only_when_they_follow_the_tissue(ratio, bat
         [(p, y, rng.lognormal(8) * ratio**y, batch(p, y), None) for p in range(12) for y in (0, 1)],
         columns=["patient", "label", "reads", "batch", "excluded"],
     ).assign(has_counts=True)
-    assert list(check_confounders(samples, DESIGN, 5000, 1).separates) == expected
+    assert list(confounders_of(samples).separates) == expected
 
 
 @pytest.mark.parametrize(
@@ -180,7 +184,18 @@ def test_depth_is_confounded_only_where_counts_are_lacking_and_it_differs(ratio,
         columns=["patient", "label", "sequences", "has_counts"],
     )
     samples = samples.assign(reads=samples["sequences"], batch=None, excluded=None)
-    assert is_confounded(check_confounders(samples, DESIGN, 5000, 1)) == expected
+    assert is_confounded(confounders_of(samples)) == expected
+
+
+@pytest.mark.parametrize("follows", [True, False])
+def test_depth_and_batch_are_checked_between_people(follows):
+    samples = pd.DataFrame(
+        [(p, p % 2, (900 + p) * 3**odd, f"run {odd}") for p in range(24) for odd in [p // (2 - follows) % 2]],
+        columns=["patient", "label", "reads", "batch"],
+    )
+    samples = samples.assign(sequences=samples["reads"], has_counts=False, excluded=None)
+    table = confounders_of(samples, "unpaired")
+    assert list(table.separates) == [follows] * 3 and is_confounded(table) == follows
 
 
 def test_letter_heights_are_information_less_the_small_sample_bias():

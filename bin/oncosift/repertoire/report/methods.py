@@ -234,12 +234,12 @@ def _statistics(source: ReportSource) -> str:
     if refitted := list(models.loc[models["refitted"].fillna(False), "model"]):
         tests += (
             f" For {listed(refitted)}, every fold was instead refitted under each of up to "
-            f"{min(source.settings.permutations, MOST_PERMUTATIONS):,} permutations, which needs no correction."
+            f"{min(source.settings.permutations, MOST_PERMUTATIONS):,} permutations, with no correction."
         )
     if len(source.findings.covariates):
         tests += (
-            " Logistic regressions on the covariates, without and with the held-out score, were fitted in the "
-            "same folds and compared by DeLong's test."
+            " Logistic regressions on the covariates, without and with the held-out score, were fitted in "
+            "the same folds and compared by DeLong's test."
         )
     ranks = {
         "paired": "Wilcoxon's signed-rank test",

@@ -35,8 +35,8 @@ def add_quality(page: Page, source: ReportSource) -> None:
     page.section("Data quality")
     page.text(
         f"Of {counted(len(samples), 'sample')} from {counted(samples['patient'].nunique(), 'patient')}, "
-        f"{len(scored):,} were scored and {(cohort.discovery['label'] != OTHER).sum():,} were trained on. The "
-        f"scored samples hold {counted(scored['sequences'].sum(), 'receptor sequence')}."
+        f"{len(scored):,} were scored and {(cohort.discovery['label'] != OTHER).sum():,} were trained on. "
+        f"The scored samples hold {counted(scored['sequences'].sum(), 'receptor sequence')}."
     )
     _add_notes(page, cohort.warnings, "Further warnings")
     _add_notes(page, _reasons(samples, "excluded", "was excluded"), "Further excluded samples")

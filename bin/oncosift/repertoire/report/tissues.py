@@ -32,8 +32,8 @@ def add_tissues(page: Page, source: ReportSource) -> None:
         figure, reading = (
             _patient_scores(source, scores),
             (
-                f"The model ranks a patient's samples correctly where the {cohort.positive} dot lies to the "
-                "right. Patients are sorted by that gap. A cross marks a sample that one clone dominates."
+                f"The model ranks a patient's samples correctly where the {cohort.positive} dot lies to "
+                "the right. Patients are sorted by that gap. A cross marks a sample with a dominant clone."
             ),
         )
     else:
