@@ -56,7 +56,11 @@ def predicted(model, files, sheet=None):
 def patient_aucs(folds, model):
     rows = (fold.sequences[fold.sequences["training"]] for fold in folds)
     return np.array(
-        [weighted_auc(own["label"], own[score_column(model)], own["weight"]) for own in rows if len(own)]
+        [
+            weighted_auc(own["label"], own[score_column(model)], own["weight"])
+            for own in rows
+            if own["label"].nunique() == 2
+        ]
     )
 
 

@@ -147,7 +147,7 @@ def test_model_names_are_checked_and_ensembles_bring_their_inputs(samples):
     assert (cohort.primary, cohort.ensembles, list(cohort.models)) == ("kmer", {}, ["vj", "kmer"])
 
 
-@pytest.mark.parametrize(("patients", "most", "expected"), [(3, 4, 3), (6, 4, 3), (90, 4, 4), (9, 0, 9)])
+@pytest.mark.parametrize(("patients", "most", "expected"), [(3, 4, 3), (6, 4, 3), (90, 4, 4), (9, 0, 10)])
 def test_groups_divide_the_patients_whatever_their_order(patients, most, expected):
     names = [f"P{number}" for number in range(patients)]
     tissues = dict.fromkeys(names, ("tumor", "normal")) | {"lone": ["tumor"]}

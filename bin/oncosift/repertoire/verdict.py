@@ -99,7 +99,7 @@ def _validation(findings: Findings) -> list[str]:
         right = model["validation_accuracy"]
         calls = "" if pd.isna(right) else f" The saved model called {right:.0%} of their samples correctly."
         return [f"The {counted(people, 'validation patient')} gave no AUC, which needs both groups.{calls}"]
-    outcome = "better than chance" if model["validation_p"] < ALPHA else "no better than chance"
+    outcome = "better than chance" if model["validation_p"] < ALPHA else "not clearly better than chance"
     return [
         f"In {counted(int(model['validation_patients']), 'validation patient')}, set aside from everything, "
         f"the saved model was {outcome} ({_sample_auc(model, 'validation')}, "

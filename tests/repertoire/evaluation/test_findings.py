@@ -171,7 +171,7 @@ def test_depth_and_batch_are_flagged_only_when_they_follow_the_tissue(ratio, bat
     samples = pd.DataFrame(
         [(p, y, rng.lognormal(8) * ratio**y, batch(p, y), None) for p in range(12) for y in (0, 1)],
         columns=["patient", "label", "reads", "batch", "excluded"],
-    ).assign(has_counts=True)
+    ).assign(has_counts=True, sequences=100)
     assert list(confounders_of(samples).separates) == expected
 
 

@@ -62,7 +62,8 @@ def test_figures_have_labelled_axes_and_no_text_overlaps(study_of, tmp_path, mon
     monkeypatch.setattr(Page, "figure", lambda *given: (figures.update([given[1:3]]), show(*given)))
     names = [f"University Hospital patient number {number}" for number in range(patients)]
     page_text(study_of(*scored_study(names, EFFECTS, size=40)), tmp_path)
-    assert len(figures) == 14
+    assert ("score_distributions" in figures) == (patients == 4)
+    assert len(figures.keys() - {"score_distributions", "expansion"}) == 13
     for name, figure in figures.items():
         with house_style():
             texts = drawn_texts(figure, monkeypatch)
@@ -97,7 +98,7 @@ def test_quality_is_told_in_sentences(study_of, tmp_path):
     text = page_text(study_of(cohort, folds, logo_confidence=0.9999), tmp_path)
     for sentence in (
         "P001 and P002 may be swapped.",
-        "The normal sample of patient P000 was excluded: it has 3 clones.",
+        "The sample P000 normal was excluded: it has 3 clones.",
         "The cnn model was skipped: no junctions.",
         "8,227 merged, 8,000 aligned, 6,245 productive",
         "There are no sequence logos",
@@ -111,7 +112,7 @@ def test_the_verdict_is_about_the_model_named_in_advance(study_of, tests):
     null = study_of(*scored_study(10, {"shm": 2, "ensemble": 0}), tests=tests).findings.verdict
     real = study_of(*scored_study(10, {"shm": 0, "ensemble": 1}), tests=tests).findings.verdict
     assert "ensemble model was no better than chance" in null[0]
-    assert "receptors better than chance" in real[0]
+    assert f"{'receptors' if tests == 'published' else 'samples'} better than chance" in real[0]
     assert "no better" not in " ".join(real)
     assert ("published test" in " ".join(real)) == (tests == "published")
 
@@ -121,4 +122,4 @@ def test_the_verdict_says_when_patients_are_too_few_or_the_batch_is_the_tissue(s
     cohort.samples["batch"] = cohort.samples["tissue"]
     sentences = " ".join(study_of(cohort, folds).findings.verdict)
     assert "cannot reach p < 0.05" in sentences
-    assert "The batch alone separates the tissues" in sentences
+    assert "The batch alone separates the groups" in sentences

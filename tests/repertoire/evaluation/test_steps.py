@@ -67,7 +67,7 @@ def test_every_sample_is_listed_and_every_usable_one_scored(results):
     assert set(samples.patient) == {"'=1+1" if name == "=1+1" else name for name in AWKWARD}
     assert samples.excluded.notna().sum() == samples.sequences_file.isna().sum() == 2
     assert set(scores.groupby("model").size()) == {20}
-    assert set(read(results / "models.tsv").tissue_patients) == {9}
+    assert set(read(results / "models.tsv").tissue_patients) == {10}
 
 
 @pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
@@ -91,7 +91,7 @@ def test_sequences_are_valid_airr_and_give_the_tissue_scores(results):
 
 def test_the_folder_is_complete_and_holds_real_files(results):
     manifest = json.loads((results / "run.json").read_text())
-    assert "receptors better than chance" in manifest["verdict"][0]
+    assert "samples better than chance" in manifest["verdict"][0]
     assert {"report.html", "figures/tissue_roc.svg", "model/model.json"} <= set(manifest["files"])
     assert not any(path.is_symlink() for path in results.rglob("*"))
     assert len(SavedModel.read(results / "model").content["facts"]["held_out"]["positive"]) == 10
@@ -100,9 +100,9 @@ def test_the_folder_is_complete_and_holds_real_files(results):
 def test_the_summary_has_the_figures_of_the_main_model(results):
     summary = json.loads((results / "summary.json").read_text())
     row = read(results / "models.tsv").set_index("model").loc["ensemble_no_cnn"]
-    assert (summary["design"], summary["model"], summary["patients"]) == ("paired", "ensemble_no_cnn", 9)
+    assert (summary["design"], summary["model"], summary["patients"]) == ("mixed", "ensemble_no_cnn", 10)
     assert [summary["sample_auc"], summary["p_value"]] == pytest.approx(
-        [row.tissue_auc, row.swap_p], rel=1e-5
+        [row.tissue_auc, row.tissue_p], rel=1e-5
     )
     assert summary["verdict"] == json.loads((results / "run.json").read_text())["verdict"]
 

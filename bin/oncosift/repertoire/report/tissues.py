@@ -48,9 +48,10 @@ def add_tissues(page: Page, source: ReportSource) -> None:
     _add_curves(page, source)
     page.table(_performance(source), "How well each model tells whole samples apart.")
     page.table(_validation(source), "The validation patients, scored by models fitted to everyone else.")
+    covariates = findings.covariates.assign(sample_auc=findings.covariates["sample_auc"].map("{:.2f}".format))
     headings = {"predictors": "Predictors", "sample_auc": "AUC", "p_value": "p against chance"}
     page.table(
-        readable(findings.covariates, headings | {"gain": "Gain in AUC", "gain_p": "p for the gain"}),
+        readable(covariates, headings | {"gain": "Gain in AUC", "gain_p": "p for the gain"}),
         "What the covariates predict in held-out patients, without and with the score.",
     )
     if {"entropy", "ensemble_entropy"} & set(cohort.models):
@@ -105,6 +106,7 @@ def _group_scores(source: ReportSource, scores: pd.DataFrame) -> Figure:
     sets = scores.groupby("set")
     figure, grid = panels(len(sets), 2, 3)
     for axes, (name, rows) in zip(grid, sets, strict=True):
+        axes.sharey(grid[0])
         strips(axes, source, rows["label"], rows["mean"])
         axes.axhline(rows["threshold"].median(), color=GREY, linestyle="--", linewidth=0.8)
         axes.set(ylabel="Sample score", title="Validation" if name == VALIDATION else "Held out in turn")
