@@ -167,7 +167,7 @@ def test_files_without_counts_or_nucleotides_still_show_a_real_difference(tmp_pa
     for path in tmp_path.glob("P*.txt"):
         pd.read_csv(path, sep="\t").drop(columns="duplicate_count").to_csv(path, sep="\t", index=False)
     results, verdict = published(sheet)
-    assert "receptors better than chance" in verdict
+    assert "samples better than chance" in verdict
     methods = (results / "report.html").read_text().partition("sequences were analysed with")[2]
     assert "amino-acid junctions that differed in at most 1 residue" in methods
     assert "nucleotide junctions that" not in methods and "were dropped" not in methods
