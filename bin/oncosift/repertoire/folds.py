@@ -31,9 +31,10 @@ def fit_fold(held_out: Sequence[str], training: TrainingData, tuned: Tuned, sett
             "Add patients to the smaller group, or draw other folds with --seed."
         )
     fresh = tuple(patient for patient in data.patients if patient in tuned.group)
+    names: Sequence[str | None] = held_out if held_out else (None,)
     starts, models = ModelSet.from_saved(tuned.models), {}
     for name, choice in starts.choices.items():
-        context = Context(settings, derive_seed(settings.seed, "fold", *held_out or [None], name), fresh)
+        context = Context(settings, derive_seed(settings.seed, "fold", *names, name), fresh)
         start = starts.models.get(name)
         models[name] = start if start and not fresh else MODELS[name].fit(data, choice, context, start)
     return ModelSet(models, starts.stacks, starts.choices)

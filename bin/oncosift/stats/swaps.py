@@ -46,7 +46,8 @@ def permutation_test(
 
     ``cross_validated`` divides the correlation's t statistic by the square root of 2.5.
     """
-    centred = np.asarray(values, dtype=float) - np.mean(values)
+    numbers = np.asarray(values, dtype=float)
+    centred = numbers - numbers.mean()
     if (scale := np.linalg.norm(centred)) < 1e-12:
         return 1.0
     every = np.vstack([labels, permuted]).astype(float)

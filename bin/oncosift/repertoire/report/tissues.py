@@ -40,7 +40,7 @@ def add_tissues(page: Page, source: ReportSource) -> None:
         figure, reading = (
             _group_scores(source, scores),
             (
-                "Each dot is a sample, and a black line is a median. The dashed line is the median threshold, "
+                "Each dot is a sample, and a black line a median. The dashed line is the median threshold, "
                 f"above which a sample is called {cohort.positive}."
             ),
         )
