@@ -48,7 +48,7 @@ def test_flipping_a_patients_labels_changes_none_of_their_scores(samples, preset
         return pd.concat([rows[rows["label"] == label] for label in (first, 1 - first)]).filter(like="score_")
 
     def by_tissue(fold, first):
-        return fold.tissue_scores.sort_values(["model", "label"], ascending=[True, not first])[
+        return fold.tissue_scores.sort_values(["model", "sample"], ascending=[True, not first])[
             "score"
         ].tolist()
 
