@@ -32,11 +32,11 @@ SMALL = {"clones": 100}
 DEPTH = SMALL | {"depth_ratio": 10, "reads_per_clone": 3, "size_mutations": 0.4}
 # The simulation, and for the normal and the tumour samples the kind of file and the bases cut from a read.
 KINDS = {
-    "nothing": (SMALL | {"noise": 2}, ("totals", 0), ("totals", 0)),
-    "depth": (DEPTH, ("totals", 0), ("totals", 0)),
+    "nothing": (SMALL | {"noise": 2}, ("table", 0), ("table", 0)),
+    "depth": (DEPTH, ("table", 0), ("table", 0)),
     "coverage": (SMALL, ("alignments", 0), ("alignments", 60)),
-    "format": (SMALL, ("alignments", 0), ("reads", 0)),
-    "effect 0.5": ({}, ("totals", 0), ("totals", 0)),
+    "format": (SMALL, ("table", 0), ("reads", 0)),
+    "effect 0.5": ({}, ("table", 0), ("table", 0)),
 }
 
 

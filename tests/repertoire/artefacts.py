@@ -34,6 +34,7 @@ def _text(table):
 
 
 WRITERS = {
+    "table": lambda table, _: _text(to_airr(table)),
     "reads": as_reads,
     "alignments": lambda table, cut: _text(
         shortened(table, cut).drop(columns=["mut_fr", "mut_cdr", "mut_total"])

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from oncosift.errors import Faults, InputError, examples
+from oncosift.errors import Faults, examples
 from oncosift.hashing import derive_seed
+from oncosift.inputs.receptors.loci import one_locus
+from oncosift.inputs.receptors.many_samples import pooled_table_faults
 from oncosift.repertoire.columns import MUTATIONS, Offer, model_inputs
 from oncosift.repertoire.coverage import Span, common_span
 from oncosift.repertoire.depth import cohort_depth
@@ -39,15 +41,18 @@ def build_cohort(
     """
     samples, files, junctions, genes = _survey(patients(), validation)
     Faults(fault for file in files for fault in file.get("faults", ())).raise_any()
+    Faults(pooled_table_faults(files)).raise_any()
     usable, discovery = samples["excluded"].isna(), samples["set"] == DISCOVERY
     design = design.of(groups_of(samples[discovery]))
     _require_patients(samples, usable & discovery, design, settings)
-    locus = _one_locus(samples[usable])
+    loci = zip(_names(samples[usable]), samples["locus"][usable], strict=True)
+    locus = str(one_locus((name, one) for name, own in loci for one in own.split(" + ")))
     sharing = compare_sets(junctions, validation, settings, locus)
     samples = samples.join(sharing.fractions.set_axis(samples.index[usable]))
     compared = samples[usable & discovery & (samples["label"] != OTHER)]
     depth, counted = cohort_depth(compared, settings.equalise_depth)
-    span, incomparable = common_span(compared, genes, locus)
+    formats_differ = design.follows_label(zip(compared["patient"], compared["format"], strict=True))
+    span, incomparable = common_span(compared, genes, locus, formats_differ)
     selection = select_models(
         settings, design, [_offer(sample) for sample in compared.to_dict("records")], incomparable
     )
@@ -116,13 +121,6 @@ def _survey(
         slim = patient.sequences[["sample", "junction", "junction_aa", "duplicate_count"]]
         junctions += [Junctions.of(patient.patient, *sample) for sample in slim.groupby("sample", sort=False)]
     return pd.DataFrame(samples), files, junctions, sorted(genes)
-
-
-def _one_locus(samples: pd.DataFrame) -> str:
-    if samples["locus"].nunique() == 1 and " + " not in samples["locus"].iloc[0]:
-        return str(samples["locus"].iloc[0])
-    found = "; ".join(f"{locus} in {examples(_names(own), 3)}" for locus, own in samples.groupby("locus"))
-    raise InputError(f"The files' main chains differ ({found}). Name the one to analyse with --locus.")
 
 
 def _names(samples: pd.DataFrame) -> list[str]:

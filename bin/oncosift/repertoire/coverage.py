@@ -16,6 +16,7 @@ from oncosift.reads.germline import BUNDLED_LOCI, load_germline
 from oncosift.reads.sites import WHOLE_V, count_sites
 from oncosift.repertoire.columns import MUTATIONS
 
+_AGREED_BASES = 150  # Genes that are alike over this much of their end are taken to be confused.
 _SLACK = 9  # Bases, 3% of a V gene: coverage that differs by no more is the same.
 _STRAGGLERS = 0.05  # The share of a sample's rows that may fall short of its span.
 _TO_CDR1 = 225  # A sequence that covers fewer bases may lack a CDR for that reason.
@@ -110,16 +111,20 @@ def _before_cdr3(rows: pd.DataFrame) -> pd.Series:
     return pd.Series(bases, rows.index)
 
 
-def common_span(samples: pd.DataFrame, genes: Sequence[str], locus: str) -> tuple[Span, dict[str, str]]:
+def common_span(
+    samples: pd.DataFrame, genes: Sequence[str], locus: str, formats_differ: bool = False
+) -> tuple[Span, dict[str, str]]:
     """The span for the samples that are compared, and the columns that no model may read, with the reason."""
     covered = samples["v_covered"].astype(float)
     differs = covered.max() - covered.min() > _SLACK
     merged = _merged_genes(genes, int(covered.min()), locus) if differs else {}
+    if formats_differ:  # Programs settle ties between similar genes in different ways.
+        merged = _merged_genes(genes, int(np.fmin(covered.min(), _AGREED_BASES)), locus)
     if samples["has_sites"].all() and samples["v_span"].notna().all():
         return Span(int(samples["v_span"].min()), True, merged), {}
     if not differs:
         middle = (covered.min() + covered.max()) / 2
-        return Span(round(middle) if covered.notna().all() else None), {}
+        return Span(round(middle) if covered.notna().all() else None, genes=merged), {}
     short, long = (samples.loc[at] for at in (covered.idxmin(), covered.idxmax()))
     reason = (
         f"{short['patient']} {short['sample']} covers {short['v_covered']:.0f} bases of the V gene and "

@@ -19,8 +19,13 @@ def has_counts(counts: np.ndarray, unit: str) -> bool:
 
 
 def cohort_depth(samples: pd.DataFrame, equalise: bool) -> tuple[int, bool]:
-    """The depth at which samples are compared, and whether it is in counts or in distinct sequences."""
-    counted = not equalise or bool((~samples["has_counts"]).mean() <= _STRAGGLERS)
+    """The depth at which samples are compared, and whether it is in counts or in distinct sequences.
+
+    It is 0 if depth is ignored.
+    """
+    if not equalise:
+        return 0, True
+    counted = bool((~samples["has_counts"]).mean() <= _STRAGGLERS)
     depths = samples["reads" if counted else "sequences"]
     return int(np.quantile(depths, _STRAGGLERS, method="higher")), counted
 

@@ -41,6 +41,7 @@ class _Biopsy:
     patient: str = ""
     tissue: str = ""
     part: str | None = None
+    group: str = ""
 
 
 def predict(
@@ -73,7 +74,8 @@ def predict(
         faults.raise_any()
     table = table.astype({"reads": "Int64", "clones": "Int64", "isotypes_imputed": "boolean"})
     scored, unscored = table.dropna(subset="score"), table["sample"][table["score"].isna()]
-    notes = [_describe(model), *_external_auc(scored, model), *_imputed(scored)]
+    groups = pd.Series([biopsy.group for biopsy in biopsies], name="group")
+    notes = [_describe(model), *_external_auc(scored.join(groups), model), *_imputed(scored)]
     if faults:
         notes += [f"There is no score for {examples(unscored)}.", *faults]
     who = ["patient", "tissue"]
@@ -84,13 +86,18 @@ def _listed(sheet: Path, settings: RepertoirePrediction) -> list[_Biopsy]:
     """Rows are lanes of one sample if they share its name or, without names, a patient and a tissue."""
     biopsies: dict[tuple[str, ...], _Biopsy] = {}
     rows = read_samplesheet(
-        sheet, str(sheet.absolute().parent), RepertoireSettings(columns=settings.columns), labelled=False
+        sheet,
+        str(sheet.absolute().parent),
+        RepertoireSettings(columns=settings.columns, label=settings.label),
+        labelled=False,
     ).rows
     missing_files(rows, sheet.name).raise_any()
     for row in rows:
         unnamed = row.patient and row.tissue and row.sample == row.names[0]
         key = row.patient, row.tissue, "" if unnamed else row.sample
-        biopsy = biopsies.setdefault(key, _Biopsy(row.sample, [], row.patient, row.tissue, row.part))
+        biopsy = biopsies.setdefault(
+            key, _Biopsy(row.sample, [], row.patient, row.tissue, row.part, row.group or row.tissue)
+        )
         biopsy.lanes.append(tuple(map(Path, row.files)))
     return list(biopsies.values())
 
@@ -234,15 +241,15 @@ def _imputed(table: pd.DataFrame) -> list[str]:
 
 
 def _external_auc(table: pd.DataFrame, model: RepertoireModel) -> list[str]:
-    tissues = set(table["tissue"]) - {""}
-    if not tissues:
+    groups = set(table["group"]) - {""}
+    if not groups:
         return []
     positive = model.positive
-    negatives = {model.negative} & tissues or tissues - {positive}
-    if positive not in tissues or len(negatives) != 1:
-        return [f'No external AUC: it needs the tissues "{positive}" and "{model.negative}".']
-    compared = table[table["tissue"].isin([positive, *negatives])]
-    auc = sample_auc(compared["tissue"] == positive, compared["score"])
+    negatives = {model.negative} & groups or groups - {positive}
+    if positive not in groups or len(negatives) != 1:
+        return [f'No external AUC: it needs the groups "{positive}" and "{model.negative}".']
+    compared = table[table["group"].isin([positive, *negatives])]
+    auc = sample_auc(compared["group"] == positive, compared["score"])
     return [
         f"External AUC of {positive} against {negatives.pop()}, over {len(compared)} samples: "
         f"{auc.value:.3f} (95% interval {auc.low:.3f} to {auc.high:.3f})."

@@ -24,7 +24,7 @@ def verdict(findings: Findings, settings: EvaluateStage) -> list[str]:
     if findings.smallest_p >= ALPHA:
         sentences.append(
             f"With only {counted(int(model['tissue_patients']), 'patient')}, the test cannot reach "
-            f"p < {ALPHA} however large the difference is. That needs at least 5 patients with both groups "
+            f"p < {ALPHA} however large the difference is. That needs at least 6 patients with both groups "
             "or 4 in each, and in practice 10 or more."
         )
     if findings.on_sequences:

@@ -6,6 +6,7 @@ from oncosift.settings.inputs import MatrixReading, TableColumns
 
 class RepertoirePrediction(TableColumns):
     samplesheet: Text | None = param(None, "Table of files to score, with any patient and tissue.", file=True)
+    label: Text = param("tissue", "Its column with the true groups, for an external AUC.")
 
 
 class SubtypePrediction(MatrixReading):

@@ -122,6 +122,10 @@ def read_samplesheet(
                 positive, negative = two_groups(
                     table.place(column), noun, found, settings.positive, settings.negative
                 )
+    elif not by_tissue:
+        with faults.collect():
+            groups = group_names(chosen.cells(table.require(settings.label, "--label")))
+            rows = {n: replace(row, group=g) for (n, row), g in zip(rows.items(), groups, strict=True)}
     faults.raise_any()
     ordered = sorted(rows.values(), key=lambda row: (row.patient, row.tissue, row.sample, row.names))
     notes += _notes(ordered, positive, negative) if labelled else []

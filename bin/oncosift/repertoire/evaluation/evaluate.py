@@ -19,6 +19,7 @@ from oncosift.repertoire.evaluation.sequences import sequences_file, write_seque
 from oncosift.repertoire.families import mismatches_for
 from oncosift.repertoire.model import finish_model
 from oncosift.repertoire.records import FinalFit, Fold, RepertoireCohort, score_column
+from oncosift.repertoire.refitting import can_refit
 from oncosift.repertoire.verdict import verdict
 from oncosift.settings.repertoire import EvaluateStage
 from oncosift.stats.constants import ALPHA
@@ -120,10 +121,17 @@ def evaluate(
         expansion=expansion.finish_expansion([tables["expansion"]]).join(sets, on="patient"),
         folds=len(held_together),
         on_sequences=on_sequences,
-        smallest_p=1 / len(Design.permuted_labels(training, 0)),
+        smallest_p=_smallest_p(training, can_refit(cohort.primary)),
     )
     summary = {"verdict": verdict(findings, settings), **_headline(findings), "beat_chance": beat_chance}
     return replace(findings, summary=summary)
+
+
+def _smallest_p(training: pd.DataFrame, refitted: bool) -> float:
+    """A refitted model does as well with every label reversed, if that is among the permutations."""
+    permuted = Design.permuted_labels(training, 0)
+    reversible = refitted and (permuted != training["label"].to_numpy()).all(axis=1).any()
+    return (1 + bool(reversible)) / len(permuted)
 
 
 def _headline(findings: Findings) -> dict[str, Any]:
