@@ -19,12 +19,11 @@ from oncosift.settings.parameters import parse_settings  # noqa: E402
 from oncosift.subtype.evaluation.patients import Patients, nearest_subtypes  # noqa: E402
 from oncosift.subtype.evaluation.prognosis import compare_subtypes, heldout_test  # noqa: E402
 from oncosift.subtype.evaluation.treatment import treatment_effects  # noqa: E402
-from oncosift.subtype.preparation import cluster_evidence  # noqa: E402
 from oncosift.subtype.simulate import simulate_cohort  # noqa: E402
 
 PATIENTS = (60, 100, 160)
 FEATURES = 100
-SMALL = {"resamples": 20, "structure_draws": 199, "marker_count": 10}
+SMALL = {"resamples": 20, "marker_count": 10}
 LIMIT = 0.065
 
 
@@ -65,7 +64,7 @@ def p_values(scenario, seed):
     if not every_test:
         return row
     return {
-        "structure_p": cluster_evidence(whole, pca),
+        "structure_p": whole.structure_p,
         "logrank_p, pca": compare_subtypes(discovery)["p_value"],
         "heldout_p, pca": heldout_test(held_out_risks(folds, pca).to_numpy(), whole.survival).p_value,
         "heldout_p, guided": heldout_test(risks, whole.survival).p_value,

@@ -19,7 +19,6 @@ QUICK = {
     "embedding": "pca",
     "compare": "none",
     "resamples": 60,
-    "structure_draws": 39,
     "cv_folds": 2,
     "time_unit": "months",
 }

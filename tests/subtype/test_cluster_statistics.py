@@ -8,10 +8,10 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import silhouette_samples
 
 from oncosift.stats import consensus
+from oncosift.stats.association import association_with_classes, association_with_numbers
 from oncosift.stats.components import distances, principal_components
 from oncosift.stats.kmeans import kmeans_runs, shuffled_rows
 from oncosift.stats.nan_quantiles import quantiles
-from oncosift.stats.structure import association_with_classes, association_with_numbers, structure_p
 
 i = np.arange(1, 17)
 POINTS = np.column_stack([i % 3 * 1.5 + np.sin(i * 1.7), np.cos(i * 2.3) * 1.2, np.sin(i * i) * 0.8])
@@ -107,17 +107,3 @@ def test_associations_match_scipy():
     counts = stats.contingency.crosstab(labels, values).count
     expected = stats.contingency.association(counts) ** 2, stats.chi2_contingency(counts).pvalue
     assert association_with_classes(labels, values) == pytest.approx(expected)
-
-
-def test_structure_p_is_uniform_on_a_stretched_gaussian_cloud_and_small_on_clusters():
-    rng = np.random.default_rng(2)
-
-    def p_value(shift, seed):
-        values = rng.normal(size=(50, 30)) * np.geomspace(4, 0.5, 30)
-        values[:25, 0] += shift
-        return structure_p(principal_components(values, 10), range(2, 6), 39, seed)
-
-    null = np.array([p_value(0, seed) for seed in range(600)])
-    assert 0.025 < np.mean(null <= 0.05) < 0.08
-    assert 0.42 < null.mean() < 0.6
-    assert p_value(24, 0) == 1 / 40

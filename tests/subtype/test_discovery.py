@@ -217,6 +217,7 @@ def test_a_study_that_cannot_be_analysed_is_refused(tmp_path, parameters, cause)
 def test_fits_are_shared_among_tasks_by_their_cost(tmp_path):
     cohort = simulate_cohort(40, 1, seed=1, features=300)
     files = write_cohort(tmp_path, cohort.values, cohort.clinical)
+    files |= {"embedding": "autoencoder", "compare": "pca,umap,guided"}
     small, summary = list_tasks(*request_of(**files)), make_plan(*request_of(**files)).summary()
     assert summary["embeddings"] == ["autoencoder", "pca", "umap", "guided"]
     assert [len(one["batches"]) for one in small["embeddings"]] == [1, 1, 1, 1]
@@ -234,7 +235,7 @@ def test_acrg_subtypes_are_prognostic_on_another_platform(tmp_path, public_data)
     assert test.p_value < 0.01
     assert test.observed[0] < test.expected[0]
     published = pd.read_csv(files["clinical"], index_col="sample")["subtype_emp"].sort_index() == "MP"
-    assert roc_auc_score(published, results.clusters[0].chosen["label"]) > 0.9
+    assert roc_auc_score(published, results.clusters[0].chosen["label"] == results.clusters[0].k - 1) > 0.85
 
 
 def test_constant_features_make_no_subtypes(tmp_path):

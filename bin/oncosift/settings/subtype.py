@@ -19,7 +19,9 @@ class Preparation(Group):
         0.95, "Share of samples in which a near-complete feature is seen.", gt=0, le=1
     )
     heldout_folds: int = param(5, "Folds in the held-out test of prognosis.", ge=2, le=20)
-    structure_draws: int = param(499, "Gaussian draws in the test for clusters.", ge=19, le=100_000)
+    feature_scaling: Literal["none", "z"] = param(
+        "none", "Cluster the centred values, or each feature's z-scores.", paper="z"
+    )
 
 
 class Confounding(Group):
@@ -28,10 +30,12 @@ class Confounding(Group):
 
 
 class Embeddings(Group):
-    embedding: Text = param("autoencoder", "autoencoder, pca, umap or guided, with an optional size.")
+    embedding: Text = param(
+        "pca", "pca, autoencoder, umap or guided, with an optional size.", paper="autoencoder"
+    )
     compare: CommaList | None = param(
         None,
-        "More embeddings, as `pca:44,autoencoder:500-50-500`, or `none`. By default, the other three.",
+        "More embeddings, as `pca:44,autoencoder:500-50-500`, or `none`. By default, guided.",
         paper=("pca:44", "umap:90"),
     )
     autoencoder_seeds: int = param(10, "Autoencoders whose consensus is pooled.", paper=1, ge=1, le=5000)
@@ -51,20 +55,26 @@ class Training(Group):
 
 class ClusterRange(Group):
     max_k: int = param(5, "Most subtypes to try.", ge=2, le=12)
+    min_subtype_share: float = param(0.05, "Smallest share of samples in a subtype.", ge=0, le=0.5)
+    min_subtype_size: int = param(8, "Fewest samples in a subtype.", ge=1)
 
 
 class Consensus(ClusterRange):
     k: int | None = param(None, "Number of subtypes, if it is not to be chosen.", ge=2, le=12)
     choose_k: Literal["stability", "survival"] = param(
-        "stability", "Choose k by PAC, or by silhouette and log-rank test.", paper="survival"
+        "stability",
+        "Count the clusters that stay apart in held-out samples, or use silhouette and log-rank test.",
+        paper="survival",
     )
-    pac_tolerance: float = param(0.02, "Take the largest k whose PAC is this close to the least.", ge=0, le=1)
-    min_subtype_share: float = param(0.05, "Smallest share of samples in a subtype.", ge=0, le=0.5)
-    min_subtype_size: int = param(8, "Fewest samples in a subtype.", ge=1)
+    sample_distance: Literal["adaptive", "euclidean"] = param(
+        "adaptive",
+        "`adaptive` is Mahalanobis' between separate clusters, and else the angle.",
+        paper="euclidean",
+    )
     resamples: int = param(1000, "Resamples in consensus clustering.", ge=20, le=100_000)
     resample_share: float = param(0.8, "Share of samples in a resample.", ge=0.5, le=1)
     outlier_reach: float | None = param(
-        2, "Draw outliers in to this multiple of the radius that holds 90% of samples.", paper=None, ge=1
+        2, "Cap distances at this multiple of the radius that holds 90% of samples.", paper=None, ge=1
     )
     final_labels: Literal["kmeans", "linkage"] = param(
         "kmeans", "Cut the consensus by k-means on its rows, or by average linkage.", paper="linkage"

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import adjusted_rand_score
 
 from oncosift.hashing import derive_seed
 from oncosift.settings.subtype import ClusteringSettings, Consensus, ConsensusStage
@@ -14,12 +15,12 @@ from oncosift.stats import consensus
 from oncosift.stats.components import distances
 from oncosift.stats.constants import ALPHA
 from oncosift.stats.kmeans import kmeans
+from oncosift.stats.separation import whiten_within
 from oncosift.stats.survival import Survival, logrank
 from oncosift.subtype.confounding import confounding_table
 from oncosift.subtype.records import Clusters
 from oncosift.subtype.split import Split
-
-_BULK = 0.9
+from oncosift.subtype.structure import SLICES, capped, main_components, smallest_subtype
 
 
 @dataclass(frozen=True)
@@ -50,12 +51,17 @@ def cluster(
         return [points[name] for name in sorted(points) if name.startswith(f"{split.name}.")]
 
     whole, *folds = splits
-    fold_tables = []
+    subtypes = find_subtypes(fits(whole), whole, settings)
+    everyone, fold_tables, agreements = pd.Series(subtypes.chosen, whole.samples), [], []
     for split in folds:
         found = find_subtypes(fits(split), split, settings)
-        columns = {"fold": split.fold, "k": found.k, "sample": split.samples, "label": found.chosen}
-        fold_tables.append(pd.DataFrame(columns))
-    subtypes = find_subtypes(fits(whole), whole, settings, every_k=True)
+        agreements.append(adjusted_rand_score(everyone[split.samples], found.labels[subtypes.k]))
+        fold_tables += [
+            pd.DataFrame(
+                {"fold": split.fold, "k": k, "sample": split.samples, "label": own, "chosen": k == found.k}
+            )
+            for k, own in found.labels.items()
+        ]
     return Clusters(
         embedding=embedding,
         method=method,
@@ -63,6 +69,7 @@ def cluster(
         k=subtypes.k,
         k_reason=subtypes.reason,
         k_saw_survival=settings.k is None and settings.choose_k == "survival",
+        stability=float(np.mean(agreements)),
         matrices=np.array(list(subtypes.matrices.values()), np.float16),
         confounding=confounding_table(subtypes.chosen, whole, settings),
         folds=pd.concat(fold_tables, ignore_index=True),
@@ -70,28 +77,33 @@ def cluster(
     )
 
 
-def find_subtypes(
-    embeddings: Sequence[np.ndarray], split: Split, settings: ClusteringSettings, every_k: bool = False
-) -> Subtypes:
-    """Cluster at each k and choose one. With ``--k``, the others are tried only for ``every_k``."""
+def find_subtypes(embeddings: Sequence[np.ndarray], split: Split, settings: ClusteringSettings) -> Subtypes:
+    """Cluster at each k and choose one."""
     ks = list(range(2, max(settings.max_k, settings.k or 0) + 1))
-    if settings.k and not every_k:
-        ks = [settings.k]
     seed = derive_seed(settings.seed, "consensus", split.name)
     if settings.outlier_reach:
-        embeddings = [_draw_in(points, settings.outlier_reach) for points in embeddings]
-    stack = consensus.consensus_matrices(embeddings, ks, settings.resamples, settings.resample_share, seed)
-    matrices = dict(zip(ks, stack, strict=True))
+        embeddings = [capped(points, settings.outlier_reach) for points in embeddings]
+    # The levels of a single score are slices, whatever else the samples have.
+    is_score = embeddings[0].shape[1] == 1
+    separate = 1 if is_score else int(split.separate.max()) + 1
+
+    def consensus_at(ks: list[int], views: Sequence[np.ndarray]) -> dict[int, np.ndarray]:
+        stack = consensus.consensus_matrices(views, ks, settings.resamples, settings.resample_share, seed)
+        return dict(zip(ks, stack, strict=True))
+
+    adapts = settings.sample_distance == "adaptive" and not is_score
+    matrices = consensus_at(ks, [_directions(points) for points in embeddings] if adapts else embeddings)
+    if adapts and separate in ks:
+        views = [whiten_within(main_components(points), split.separate) for points in embeddings]
+        matrices |= consensus_at([separate], views)
     labels = {k: _by_prognosis(_cut(matrix, k, settings), split.survival) for k, matrix in matrices.items()}
-    return Subtypes(matrices, labels, *_choose_k(matrices, labels, split.survival, settings))
+    return Subtypes(matrices, labels, *_choose_k(matrices, labels, separate, split.survival, settings))
 
 
-def _draw_in(points: np.ndarray, reach: float) -> np.ndarray:
-    """Limit the distance from the centre, or k-means would spend its clusters on a few wild samples."""
-    centred = points - np.median(points, axis=0)
-    radii = np.linalg.norm(centred, axis=1, keepdims=True)
-    limit = reach * np.quantile(radii, _BULK)
-    return centred * (limit / radii.clip(limit)) if limit else centred
+def _directions(points: np.ndarray) -> np.ndarray:
+    """Samples that depart from the mean in the same way are alike, however far they go."""
+    centred = points - points.mean(axis=0)
+    return centred / np.linalg.norm(centred, axis=1, keepdims=True).clip(1e-12)
 
 
 def _cut(matrix: np.ndarray, k: int, settings: ClusteringSettings) -> np.ndarray:
@@ -110,11 +122,15 @@ def _by_prognosis(clusters: np.ndarray, survival: Survival) -> np.ndarray:
 
 
 def _choose_k(
-    matrices: dict[int, np.ndarray], labels: dict[int, np.ndarray], survival: Survival, settings: Consensus
+    matrices: dict[int, np.ndarray],
+    labels: dict[int, np.ndarray],
+    separate: int,
+    survival: Survival,
+    settings: Consensus,
 ) -> tuple[int, str]:
     if settings.k:
         return settings.k, f"k = {settings.k} was set with --k."
-    fewest = max(settings.min_subtype_size, int(np.ceil(settings.min_subtype_share * len(survival))))
+    fewest = smallest_subtype(len(survival), settings)
     smallest = {k: np.bincount(found).min() for k, found in labels.items()}
     allowed = [k for k in labels if smallest[k] >= fewest]
     if not allowed:
@@ -125,12 +141,11 @@ def _choose_k(
         k = max(prognostic or allowed, key=lambda k: consensus.silhouettes(1 - matrices[k], labels[k]).mean())
         among = "among those with" if prognostic else "and no k has"
         return k, f"k = {k} has the highest silhouette {among} a log-rank p under {ALPHA}."
-    pac = {k: consensus.pac(matrices[k]) for k in allowed}
-    k = max(k for k in allowed if pac[k] <= min(pac.values()) + settings.pac_tolerance)
-    return k, (
-        f"k = {k} was chosen without regard to survival, as the largest k with a PAC within "
-        f"{settings.pac_tolerance:g} of the least and no cluster of under {fewest} samples."
-    )
+    if separate in allowed:
+        return separate, f"k = {separate} is the largest number of clusters with a valley between every pair."
+    k = min(allowed, key=lambda k: (abs(k - SLICES), k))
+    why = "the usual number" if k == SLICES else f"as near to {SLICES} as leaves {fewest} samples in each"
+    return k, f"No separate clusters set k, so the samples were cut into {k} slices, which is {why}."
 
 
 def _describe(subtypes: Subtypes, embeddings: Sequence[np.ndarray], samples: np.ndarray) -> dict[str, Any]:

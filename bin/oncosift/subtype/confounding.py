@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from oncosift.settings.subtype import Confounding
-from oncosift.stats.structure import Association, association_with_classes, association_with_numbers
+from oncosift.stats.association import Association, association_with_classes, association_with_numbers
 from oncosift.subtype.split import Split
 
 

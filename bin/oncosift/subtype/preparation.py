@@ -10,18 +10,18 @@ import pandas as pd
 from oncosift.errors import InputError
 from oncosift.hashing import derive_seed
 from oncosift.settings.subtype import PreparationSettings
+from oncosift.stats.association import association_with_numbers
 from oncosift.stats.components import principal_components
 from oncosift.stats.kmeans import kmeans
-from oncosift.stats.structure import association_with_numbers, structure_p
 from oncosift.stats.survival import Survival
 from oncosift.subtype.confounding import follows
 from oncosift.subtype.panel import Measured
 from oncosift.subtype.scaling import Scaling
 from oncosift.subtype.split import Split, random_ranks, split_names
+from oncosift.subtype.structure import find_structure
 
 _COMPONENTS = 10
 _FEWEST_TO_CLUSTER = 100
-_FEWEST_TO_TEST = 20
 
 
 @dataclass(frozen=True)
@@ -57,16 +57,6 @@ def make_splits(discovery: Discovery, settings: PreparationSettings) -> Iterator
         yield _fit(name, discovery, folds != number, settings)
 
 
-def cluster_evidence(split: Split, settings: PreparationSettings) -> float:
-    """``structure_p``: how often one Gaussian cloud divides as well as these samples do.
-
-    It uses the near-complete features, because filled gaps skew the cloud, which would pass for clusters.
-    """
-    components = principal_components(split.z[:, split.complete], _COMPONENTS)
-    ks = range(2, settings.max_k + 1)
-    return structure_p(components, ks, settings.structure_draws, derive_seed(settings.seed, "structure"))
-
-
 def _fit(name: str, discovery: Discovery, training: np.ndarray, settings: PreparationSettings) -> ScaledSplit:
     values = discovery.values.to_numpy()
     seen, detected = values[training], discovery.detected[training]
@@ -77,7 +67,9 @@ def _fit(name: str, discovery: Discovery, training: np.ndarray, settings: Prepar
         near_complete = (
             settings.near_complete == "auto"
             and np.isnan(seen[:, columns]).any()
-            and _follows_detection(scaling.standardise(seen[:, columns]), detected, settings)
+            and _follows_detection(
+                scaling.standardise(seen[:, columns]) * _spread(scaling, settings), detected, settings
+            )
         )
     if near_complete:
         candidates = candidates[
@@ -89,12 +81,17 @@ def _fit(name: str, discovery: Discovery, training: np.ndarray, settings: Prepar
     unique = ~discovery.repeated[columns]
     samples = discovery.values.index.to_numpy(str)
     survival = discovery.survival[training]
+    z, spread = scaling.standardise(seen[:, columns]), _spread(scaling, settings)
+    structure = find_structure(z * spread, settings)
     split = Split(
         name=name,
         samples=samples[training],
         features=discovery.values.columns.to_numpy(str)[columns],
-        z=scaling.standardise(seen[:, columns]),
-        complete=_near_complete(seen[:, columns], settings.complete_share, _FEWEST_TO_TEST),
+        z=z,
+        spread=spread,
+        structure=structure.kind,
+        structure_p=structure.p_value,
+        separate=structure.labels,
         time=survival.time,
         event=survival.event,
         detected=detected,
@@ -105,6 +102,12 @@ def _fit(name: str, discovery: Discovery, training: np.ndarray, settings: Prepar
         new=measured.rows(~training),
     )
     return ScaledSplit(split, scaling, bool(near_complete))
+
+
+def _spread(scaling: Scaling, settings: PreparationSettings) -> np.ndarray:
+    """Z-scores would give a feature that is mostly noise as much say as one that varies widely."""
+    spread = np.nan_to_num(scaling.sd / np.nanmean(scaling.sd))
+    return (spread if settings.feature_scaling == "none" else np.ones(len(spread))).astype(np.float32)
 
 
 def _most_variable(

@@ -16,7 +16,6 @@ from oncosift.subtype.panel import Measured
 from oncosift.subtype.preparation import (
     Discovery,
     ScaledSplit,
-    cluster_evidence,
     detected_features,
     make_splits,
     require_features,
@@ -75,7 +74,9 @@ def prepare_study(study: Study, settings: PreparationSettings) -> tuple[Prepared
         time_unit=study.cohort.clinical.time_unit,
         batch_column=study.batch_column,
         validation_kind="cohort" if study.second else "split" if len(validation) else None,
-        structure_p=cluster_evidence(whole.split, settings),
+        structure=whole.split.structure,
+        structure_p=whole.split.structure_p,
+        separate_clusters=int(whole.split.separate.max()) + 1,
         near_complete=whole.near_complete and settings.near_complete == "auto",
         inputs=study.summary(),
         notes=[*study.notes, *notes],

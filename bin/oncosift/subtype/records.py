@@ -44,7 +44,9 @@ class Prepared(Record):
     time_unit: str | None
     batch_column: str | None
     validation_kind: str | None
+    structure: str
     structure_p: float
+    separate_clusters: int
     near_complete: bool
     inputs: dict[str, Any]
     notes: list[str]
@@ -64,7 +66,8 @@ class Clusters(Record):
     has k, consensus and share. ``members`` has k, sample, label, confidence and silhouette.
     ``confounding`` tests the chosen labels: factor (``detected`` or ``batch``), effect (eta squared of
     ranks, or Cramer's V squared), p_value and follows.
-    ``folds`` has each held-out fold's clustering of its training samples: fold, k, sample and label.
+    ``folds`` has each held-out fold's clustering of its training samples: fold, k, sample, label and
+    chosen (whether the fold chose that k).
     """
 
     embedding: str
@@ -73,6 +76,8 @@ class Clusters(Record):
     k: int
     k_reason: str
     k_saw_survival: bool
+    stability: float
+    """The mean adjusted Rand index between the subtypes and those of each fold's training samples."""
     scores: pd.DataFrame
     matrices: np.ndarray
     cdf: pd.DataFrame
@@ -87,7 +92,7 @@ class Clusters(Record):
 
     def labels_in(self, fold: int) -> np.ndarray:
         """The subtypes of a fold's training samples."""
-        return self.folds.loc[self.folds["fold"] == fold, "label"].to_numpy()
+        return self.folds.loc[(self.folds["fold"] == fold) & self.folds["chosen"], "label"].to_numpy()
 
 
 @dataclass(frozen=True)

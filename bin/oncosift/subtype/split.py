@@ -26,18 +26,22 @@ def random_ranks(samples: np.ndarray, seed: int, purpose: str) -> np.ndarray:
 class Split(Record):
     """The samples to cluster, and the new samples to call: the held-out fold, or the validation set.
 
-    ``z`` is samples x features, and ``complete`` marks the near-complete features. ``detected`` counts each
-    sample's features, and ``batch`` numbers its batch. The classifiers read ``own`` and ``new``, and take
-    their markers from the ``eligible`` features. ``new_rescaled`` says that the new samples are off scale,
-    and are to be standardised among themselves. Their outcomes are not here, so no step that reads a
-    split can use them.
+    ``z`` is samples x features, and ``spread`` weighs each feature in the clustering. ``structure``,
+    ``structure_p`` and ``separate`` are the kind, p-value and labels of a ``Structure``. ``detected``
+    counts each sample's features, and ``batch`` numbers its batch. The classifiers read ``own`` and
+    ``new``, and take their markers from the ``eligible`` features. ``new_rescaled`` says that the new samples
+    are off scale, and are to be standardised among themselves. Their outcomes are not here, so no step that
+    reads a split can use them.
     """
 
     name: str
     samples: np.ndarray
     features: np.ndarray
     z: np.ndarray
-    complete: np.ndarray
+    spread: np.ndarray
+    structure: str
+    structure_p: float
+    separate: np.ndarray
     time: np.ndarray
     event: np.ndarray
     detected: np.ndarray
@@ -47,6 +51,11 @@ class Split(Record):
     new_samples: np.ndarray
     new: Measured
     new_rescaled: bool = False
+
+    @property
+    def values(self) -> np.ndarray:
+        """What is clustered."""
+        return self.z * self.spread
 
     @property
     def survival(self) -> Survival:

@@ -14,6 +14,7 @@ from oncosift.subtype.evaluation.labels import SET_NAMES, months, ratio_text
 
 Finding = dict[str, Any]
 _WELL_POWERED = 2.0  # a study that would miss this hazard ratio says so when it finds nothing
+_STABLE = 0.6  # an adjusted Rand index
 _SAME_ORDER = 1.645  # a trend at the one-sided 5% level
 _LEAST_GAIN = 0.01  # in the held-out C-index: the least that its two decimals always show
 _FACTORS = {"detected": "the number of features detected in a sample", "batch": "the batch"}
@@ -42,10 +43,24 @@ def _clusters(summary: dict[str, Any]) -> Iterator[str]:
         f"{sum(sizes.values()):,} patients were divided into {summary['k']} subtypes by the "
         f"{summary['embedding']} embedding ({', '.join(f'{name}: {size:,}' for name, size in sizes.items())})"
     )
-    if summary["structure_p"] <= ALPHA:  # a simulated p-value can equal the threshold
-        yield f"{split}. The samples cluster more than chance would explain ({p})."
+    count = summary["separate_clusters"]
+    if summary["structure"] == "clusters":
+        same = count == summary["k"] and not summary["embedding"].startswith("guided")
+        yield f"{split}. {'They are' if same else f'The samples form {count}'} separate clusters ({p})."
+    elif summary["structure"] == "overlapping":
+        yield f"{split}. They are slices of a continuum that has two overlapping modes ({p})."
+    elif summary["structure"] == "continuum":
+        yield f"{split}. They are slices of a continuum, with no evidence of separate clusters ({p})."
     else:
-        yield f"{split}, but there is no evidence of distinct clusters ({p}). They may divide a continuum."
+        yield (
+            f"{split}, but the features vary together no more than noise would, and there is no evidence of "
+            f"separate clusters ({p}). Treat the subtypes as arbitrary."
+        )
+    if summary["stability"] < _STABLE:
+        yield (
+            "The subtypes are unstable: with a fold of the patients left out, they agree with these at an "
+            f"adjusted Rand index of only {summary['stability']:.2f}. Confirm them in another cohort."
+        )
 
 
 def _confounding(summary: dict[str, Any]) -> Iterator[str]:

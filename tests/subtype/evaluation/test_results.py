@@ -23,7 +23,7 @@ from oncosift.subtype.report.write import write_results
 from oncosift.subtype.simulate import simulate_cohort
 from subtype.studies import request_of
 
-QUICK = {"embedding": "pca", "compare": "none", "resamples": 30, "structure_draws": 39, "cv_folds": 2}
+QUICK = {"embedding": "pca", "compare": "none", "resamples": 30, "cv_folds": 2}
 AWKWARD = "<b>$x^2$ & 胃癌 _ a very long name that goes on and on"
 
 

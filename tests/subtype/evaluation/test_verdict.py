@@ -20,7 +20,10 @@ def text_of(patients, covariates=(), validation=None, **changes):
         "embedding": "pca",
         "k": patients.k,
         "subtype_sizes": {"S1": 1, "S2": 1},
+        "structure": "clusters",
         "structure_p": 0.002,
+        "separate_clusters": 2,
+        "stability": 1.0,
         "confounded_by": [],
         "near_complete": False,
         "heldout_c_index": {"covariates": 0.6, "covariates_and_subtype": 0.7},
@@ -38,9 +41,12 @@ def text_of(patients, covariates=(), validation=None, **changes):
 
 
 def test_no_clusters_and_confounding_are_said_only_when_so():
-    doubts = ("no evidence of distinct clusters", "may be technical")
+    doubts = ("no evidence of separate clusters", "may be technical")
     assert not any(doubt in text_of(trial(1)) for doubt in doubts)
-    assert all(doubt in text_of(trial(1), structure_p=0.3, confounded_by=["batch"]) for doubt in doubts)
+    assert all(
+        doubt in text_of(trial(1), structure="continuum", structure_p=0.3, confounded_by=["batch"])
+        for doubt in doubts
+    )
 
 
 def test_few_events_support_no_claim_however_small_the_p_value():

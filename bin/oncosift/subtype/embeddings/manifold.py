@@ -24,11 +24,11 @@ class Umap(Embedding):
         from umap import UMAP
 
         # Exact neighbours and a start from principal components spare UMAP's slowest compilations.
-        apart = distances(split.z)
+        apart = distances(split.values)
         np.fill_diagonal(apart, -1)
         nearest = np.argsort(apart, axis=1, kind="stable")[:, : min(_NEIGHBOURS, len(apart) - 1)]
         neighbours = nearest, np.take_along_axis(apart, nearest, axis=1).clip(0)
-        components = principal_components(split.z, self.size[0])
+        components = principal_components(split.values, self.size[0])
         embeddings = []
         for seed in seeds:
             start = np.random.default_rng(seed).normal(size=(len(apart), self.size[0])).astype(np.float32)
@@ -44,5 +44,5 @@ class Umap(Embedding):
             )
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", r"precomputed_knn\[2\]")
-                embeddings.append(model.fit_transform(split.z))
+                embeddings.append(model.fit_transform(split.values))
         return embeddings

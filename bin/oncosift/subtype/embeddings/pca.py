@@ -1,4 +1,4 @@
-"""Principal components of the z-scores."""
+"""Principal components."""
 
 from collections.abc import Sequence
 
@@ -12,10 +12,10 @@ from oncosift.subtype.split import Split
 
 class Pca(Embedding):
     method = "pca"
-    default_size = (10,)
+    default_size = (15,)
 
     def describe(self, members: int, training: Training) -> str:
-        return f"Samples were clustered on the top {self.size_text} principal components of the z-scores."
+        return f"Samples were clustered on the top {self.size_text} principal components."
 
     def embed(self, split: Split, seeds: Sequence[int], training: Training) -> list[np.ndarray]:
-        return [principal_components(split.z, self.size[0])] * len(seeds)
+        return [principal_components(split.values, self.size[0])] * len(seeds)

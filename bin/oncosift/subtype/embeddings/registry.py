@@ -10,7 +10,7 @@ from oncosift.subtype.embeddings.guided import Guided
 from oncosift.subtype.embeddings.manifold import Umap
 from oncosift.subtype.embeddings.pca import Pca
 
-_KINDS: list[type[Embedding]] = [Autoencoder, Pca, Umap, Guided]
+_KINDS: list[type[Embedding]] = [Pca, Autoencoder, Umap, Guided]
 METHODS = {kind.method: kind for kind in _KINDS}
 
 _SIZE = r"[1-9][0-9]{0,3}"
@@ -40,7 +40,7 @@ def requested_embeddings(settings: Embeddings) -> list[Embedding]:
         found.append(parse_embedding(settings.embedding))
     compare = settings.compare
     if compare is None:
-        compare = tuple(method for method in METHODS if found and method != found[0].method)
+        compare = ("guided",)
     for text in () if [text.lower() for text in compare] == ["none"] else compare:
         with faults.collect():
             found.append(parse_embedding(text, "--compare"))

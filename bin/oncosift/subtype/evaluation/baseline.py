@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from oncosift.stats.structure import association_with_numbers
+from oncosift.stats.association import association_with_numbers
 from oncosift.subtype.evaluation.labels import MISSING, OTHER
 
 _MOST_LEVELS = 12

@@ -97,7 +97,10 @@ def _summary(subtyping: Subtyping, settings: Assessment, answers: dict[str, Any]
     return {
         "embedding": main.embedding,
         "k": main.k,
+        "structure": subtyping.prepared.structure,
         "structure_p": subtyping.prepared.structure_p,
+        "separate_clusters": subtyping.prepared.separate_clusters,
+        "stability": main.stability,
         "logrank_p": tests.get("discovery", {}).get("p_value", np.nan),
         "heldout_p": tests["heldout"]["p_value"],
         "validation_logrank_p": tests.get("validation", {}).get("p_value", np.nan),

@@ -52,7 +52,11 @@ def _subtypes(findings: Findings, settings: SubtypeSettings) -> Iterator[str]:
         f"Of the {context['features']:,} features detected in at least {100 * settings.min_detected:g}% of "
         f"discovery samples, {context['clustered_features']:,}{complete} were used to find subtypes."
     )
+    yield "Features were " + ("scaled to z-scores." if settings.feature_scaling == "z" else "not rescaled.")
     yield context["method"]
+    if settings.sample_distance == "adaptive" and not context["saw_survival"]:
+        is_separate = findings.summary["separate_clusters"] == findings.summary["k"]
+        yield f"Samples were compared by {'Mahalanobis' if is_separate else 'angular'} distance."
     cut = "k-means on its rows" if settings.final_labels == "kmeans" else "average linkage"
     yield (
         f"Consensus k-means clustering drew {settings.resamples:,} resamples of "
@@ -61,9 +65,8 @@ def _subtypes(findings: Findings, settings: SubtypeSettings) -> Iterator[str]:
     )
     yield context["k_reason"]
     yield (
-        "The presence of clusters was tested by comparing the k-means fit on the leading principal "
-        f"components of near-complete features with that of {settings.structure_draws:,} Gaussian draws of "
-        "the same variances."
+        "Separate clusters were sought among the leading principal components, and tested for a valley in "
+        "the density of held-out samples between them."
     )
 
 

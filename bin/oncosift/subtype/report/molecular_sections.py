@@ -30,9 +30,10 @@ def clusters(page: Page, findings: Findings) -> None:
     summary = findings.summary
     scores = findings.clustering[findings.clustering["embedding"] == summary["embedding"]]
     page.text(
-        f"{findings.context['k_reason']} Stable clusters can come from data that have none, so the samples "
-        f"were also compared with cluster-free draws ({p_text(summary['structure_p'])}; small means "
-        "clustered)."
+        f"{findings.context['k_reason']} Any cloud of samples can be cut into stable slices, so clusters "
+        "count as separate only if held-out samples are sparse between them "
+        f"({p_text(summary['structure_p'])}). With a fold left out, the subtypes agree with these at an "
+        f"adjusted Rand index of {summary['stability']:.2f}."
     )
     maps = findings.map_labels.drop_duplicates("map")
     titles = {

@@ -1,39 +1,9 @@
-"""Whether there are clusters at all, and whether clusters follow something else."""
+"""Whether clusters follow a number or a class."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import chdtrc
-
-from oncosift.stats.kmeans import kmeans_runs, shuffled_rows
-
-_STARTS = 4
-
-
-def structure_p(components: np.ndarray, ks: Sequence[int], draws: int, seed: int) -> float:
-    """Test principal-component scores against one Gaussian cloud with the same variances.
-
-    The fit at each k is the log of the share of variance that k-means leaves within clusters,
-    standardised over the data and the draws. The statistic is the best fit over k, so the choice of k
-    is paid for. Draws are made exactly uncorrelated with exactly those variances, as the scores are:
-    the test is then exact for Gaussian data, where free draws would cost most of its power.
-    """
-    rng = np.random.default_rng(seed)
-    rows = shuffled_rows(rng, len(components), _STARTS)
-    spread = components.std(axis=0)
-
-    def fits(points: np.ndarray) -> np.ndarray:
-        within = np.array([kmeans_runs(points, rows, k)[1].min() for k in ks])
-        return np.log((within / points.var(axis=0).sum()).clip(1e-12))
-
-    def draw() -> np.ndarray:
-        cloud = rng.normal(size=components.shape)
-        return np.linalg.qr(cloud - cloud.mean(axis=0))[0] * spread
-
-    table = np.array([fits(components), *(fits(draw()) for _ in range(draws))])
-    best = ((table - table.mean(axis=0)) / table.std(axis=0)).min(axis=1)
-    return float(np.mean(best <= best[0]))
 
 
 class Association(NamedTuple):

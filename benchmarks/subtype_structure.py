@@ -1,0 +1,41 @@
+"""How often the default finds planted clusters and their number, and calls noise or a gradient clusters."""
+
+import secrets
+import sys
+from collections import Counter
+from itertools import cycle
+
+from timing import ROOT
+
+from oncosift import runtime
+
+runtime.prepare()
+sys.path.insert(0, str(ROOT / "tests"))
+
+from sklearn.metrics import adjusted_rand_score  # noqa: E402
+from subtype.shapes import GRADIENTS, planted  # noqa: E402
+from subtype.studies import splits_of, subtypes_of  # noqa: E402
+
+from oncosift.settings.parameters import parse_settings  # noqa: E402
+
+SETTINGS = parse_settings({"resamples": 200})
+FEATURES, PLANTED_RUNS, NULL_RUNS = 300, 20, 100
+
+
+def splits(runs, sizes, **shape):
+    for _, patients in zip(range(runs), cycle(sizes)):
+        values, clinical, labels = planted(patients, FEATURES, secrets.randbits(31), **shape)
+        yield next(splits_of(values, clinical, SETTINGS)), labels
+
+
+if __name__ == "__main__":
+    for gradient in (None, "uniform"):
+        for k in range(2, 6):
+            right = 0
+            for split, labels in splits(PLANTED_RUNS, (100, 200), k=k, gradient=gradient):
+                found = subtypes_of(split, SETTINGS)
+                right += found.k == k and adjusted_rand_score(labels, found.chosen) > 0.9
+            print(f"{k} clusters, gradient {gradient}: found in {right} of {PLANTED_RUNS}", flush=True)
+    for gradient in (None, *GRADIENTS):
+        kinds = Counter(split.structure for split, _ in splits(NULL_RUNS, (40, 100, 200), gradient=gradient))
+        print(f"no clusters, gradient {gradient}: {dict(kinds)}", flush=True)
