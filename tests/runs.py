@@ -13,7 +13,7 @@ import pandas as pd
 ROOT = Path(__file__).parents[1]
 ONCOSIFT = str(Path(sys.executable).with_name("oncosift"))
 # conftest.py sets these for the test process; a user's shell has none of them.
-_PREPARED = ("_THREADS", "NUMBA_CACHE_DIR", "MPLCONFIGDIR", "KERAS_HOME")
+_PREPARED = ("_THREADS", "MPLBACKEND", "NUMBA_CACHE_DIR", "MPLCONFIGDIR", "KERAS_HOME")
 SHELL = {name: value for name, value in os.environ.items() if not name.endswith(_PREPARED)}
 QUICK = ("--models", "vj,length,shm", "--permutations", "1000")
 

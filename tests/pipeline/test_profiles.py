@@ -1,5 +1,7 @@
 """Profiles that cannot run here must at least resolve to the right settings, in either order."""
 
+import re
+
 import pytest
 from runs import ONCOSIFT, ROOT, call
 
@@ -7,7 +9,7 @@ from runs import ONCOSIFT, ROOT, call
 def resolved(profiles, folder):
     done = call(ONCOSIFT, "nextflow", "config", "-flat", "-sort", "-profile", profiles, ROOT, cwd=folder)
     assert done.returncode == 0, done.stdout
-    return done.stdout
+    return re.sub(r"@[0-9a-f]+$", "", done.stdout, flags=re.MULTILINE)  # a closure's address
 
 
 @pytest.mark.parametrize(

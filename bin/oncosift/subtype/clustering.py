@@ -22,6 +22,8 @@ from oncosift.subtype.records import Clusters
 from oncosift.subtype.split import Split
 from oncosift.subtype.structure import SLICES, capped, main_components, smallest_subtype
 
+_STABLE_PAC = 0.25
+
 
 @dataclass(frozen=True)
 class Subtypes:
@@ -96,6 +98,9 @@ def find_subtypes(embeddings: Sequence[np.ndarray], split: Split, settings: Clus
     if adapts and separate in ks:
         views = [whiten_within(main_components(points), split.separate) for points in embeddings]
         matrices |= consensus_at([separate], views)
+    if split.structure == "overlapping" and separate < SLICES <= ks[-1]:
+        # Slices keep two modes apart as well, and show more if resampling reproduces them.
+        separate = 1 if consensus.pac(matrices[SLICES]) < _STABLE_PAC else separate
     labels = {k: _by_prognosis(_cut(matrix, k, settings), split.survival) for k, matrix in matrices.items()}
     return Subtypes(matrices, labels, *_choose_k(matrices, labels, separate, split.survival, settings))
 
@@ -145,7 +150,7 @@ def _choose_k(
         return separate, f"k = {separate} is the largest number of clusters with a valley between every pair."
     k = min(allowed, key=lambda k: (abs(k - SLICES), k))
     why = "the usual number" if k == SLICES else f"as near to {SLICES} as leaves {fewest} samples in each"
-    return k, f"No separate clusters set k, so the samples were cut into {k} slices, which is {why}."
+    return k, f"No well-separated clusters set k, so the samples were cut into {k} slices, which is {why}."
 
 
 def _describe(subtypes: Subtypes, embeddings: Sequence[np.ndarray], samples: np.ndarray) -> dict[str, Any]:

@@ -19,7 +19,7 @@ Kind = Literal["clusters", "overlapping", "continuum", "noise"]
 
 
 class Structure(NamedTuple):
-    """``labels`` are the separate clusters, if the kind is ``clusters``, and otherwise all 0."""
+    """``labels`` are the separate clusters, which may be ``overlapping``; without any they are all 0."""
 
     kind: Kind
     p_value: float
@@ -27,11 +27,7 @@ class Structure(NamedTuple):
 
 
 def find_structure(values: np.ndarray, settings: ClusterRange) -> Structure:
-    """Take the most clusters with a valley between every pair, with Bonferroni's correction over k.
-
-    Two clusters that overlap count as no more than a continuum with two modes, since three slices keep them
-    apart as well, and show more.
-    """
+    """Take the most clusters with a valley between every pair, with Bonferroni's correction over k."""
     points, none = capped(main_components(values), _REACH), np.zeros(len(values), int)
     fewest = smallest_subtype(len(values), settings)
     ks = range(2, min(settings.max_k, len(values) // max(fewest, 3)) + 1)
@@ -42,9 +38,9 @@ def find_structure(values: np.ndarray, settings: ClusterRange) -> Structure:
         return Structure(
             "continuum" if _covaries(values) else "noise", min(p_values.values(), default=1), none
         )
-    if k < SLICES and found[k].valley > _EMPTY_VALLEY:
-        return Structure("overlapping", p_values[k], none)
-    return Structure("clusters", p_values[k], found[k].labels)
+    return Structure(
+        "overlapping" if found[k].valley > _EMPTY_VALLEY else "clusters", p_values[k], found[k].labels
+    )
 
 
 def smallest_subtype(samples: int, settings: ClusterRange) -> int:

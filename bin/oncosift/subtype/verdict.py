@@ -44,11 +44,11 @@ def _clusters(summary: dict[str, Any]) -> Iterator[str]:
         f"{summary['embedding']} embedding ({', '.join(f'{name}: {size:,}' for name, size in sizes.items())})"
     )
     count = summary["separate_clusters"]
-    if summary["structure"] == "clusters":
+    if count > 1:
+        kind = "separate clusters" + ", with some overlap" * (summary["structure"] == "overlapping")
         same = count == summary["k"] and not summary["embedding"].startswith("guided")
-        yield f"{split}. {'They are' if same else f'The samples form {count}'} separate clusters ({p})."
-    elif summary["structure"] == "overlapping":
-        yield f"{split}. They are slices of a continuum that has two overlapping modes ({p})."
+        subject = "They are" if same else f"They are slices of samples that form {count}"
+        yield f"{split}. {subject} {kind} ({p})."
     elif summary["structure"] == "continuum":
         yield f"{split}. They are slices of a continuum, with no evidence of separate clusters ({p})."
     else:
