@@ -38,19 +38,12 @@ class Embeddings(Group):
         "More embeddings, as `pca:44,autoencoder:500-50-500`, or `none`. By default, guided.",
         paper=("pca:44", "umap:90"),
     )
-    autoencoder_seeds: int = param(10, "Autoencoders whose consensus is pooled.", paper=1, ge=1, le=5000)
+    autoencoder_seeds: int = param(3, "Autoencoders whose consensus is pooled.", paper=1, ge=1, le=5000)
 
 
 class Training(Group):
-    autoencoder_epochs: int = param(80, "Most passes of an autoencoder over the samples.", ge=1, le=100_000)
-    autoencoder_updates: int | None = param(50, "Most updates of an autoencoder's weights.", paper=None, ge=1)
-    autoencoder_batch: int = param(128, "Samples in an update.", paper=32, ge=1)
-    autoencoder_start: Literal["centred", "plain"] = param(
-        "centred", "`centred` starts at the mean profile, which `plain` has to learn.", paper="plain"
-    )
-    autoencoder_distance: Literal["decoded", "bottleneck"] = param(
-        "decoded", "Compare samples by what their bottlenecks decode to, or directly.", paper="bottleneck"
-    )
+    autoencoder_epochs: int = param(80, "Passes of an autoencoder over the samples.", ge=1, le=100_000)
+    autoencoder_batch: int = param(32, "Samples in an update.", ge=1)
 
 
 class ClusterRange(Group):
