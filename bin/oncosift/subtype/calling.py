@@ -35,7 +35,7 @@ def call_alone(
         if only_positive:
             written = samples.on_scale("log", zero_is_gap=False)
             values = values[~(written <= 0).any(axis=1)].reindex(values.index)
-        batch = pd.Index(model.batches, object).get_indexer(batches.reindex(values.index).astype(object))
+        batch = model.batch_numbers(batches.reindex(values.index))
         tried.append((reading, _call_in_batches(model, values, batch)))
     readings, calls = zip(*tried, strict=True)
     faults = np.array([(one.withheld == OFF_SCALE) + 2 * (one.withheld == SPARSE) for one in calls])
@@ -88,12 +88,20 @@ def call_together(
             f"{source}: --standardise needs {model.rules.rescale_samples} or more samples that have the "
             f"markers, and this has {usable.sum()}. Give the whole cohort in one matrix."
         )
+    panel, samples = standardised_together(model.caller.panel, values, kind, batches, usable)
+    return _call(model, panel, values, samples)
+
+
+def standardised_together(
+    trained: Panel, values: pd.DataFrame, kind: str, batches: pd.Series, usable: np.ndarray
+) -> tuple[Panel, Measured]:
+    """The panel of the ``usable`` samples, to stand in for the ``trained`` one, and all the samples."""
     batch = pd.factorize(batches.reindex(values.index), sort=True)[0]
-    low = kind == "intensities" and model.caller.panel.scaling.fills_low
+    low = kind == "intensities" and trained.scaling.fills_low
     samples = Measured(
         values.to_numpy(), batch, normalise(values, batch, usable).offsets, kind == "counts", low
     )
-    return _call(model, Panel.fit(samples.rows(usable)), values, samples)
+    return Panel.fit(samples.rows(usable)), samples
 
 
 def _call(model: SubtypeModel, panel: Panel, values: pd.DataFrame, samples: Measured) -> Called:

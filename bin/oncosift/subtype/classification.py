@@ -12,6 +12,7 @@ from oncosift.subtype.classifiers.tables import describe_trial
 from oncosift.subtype.model import SubtypeModel
 from oncosift.subtype.predictors.subtypes import SubtypeCaller
 from oncosift.subtype.records import Classified, Clusters, Prepared
+from oncosift.subtype.risk_fitting import fit_risk
 from oncosift.subtype.split import Split
 
 
@@ -26,6 +27,7 @@ def classify(
     name, chosen_on = choose_classifier(trial, Survival(validation["time"], validation["event"]), settings)
     markers = whole.features[trial.markers.columns].tolist()
     arrays = trial.trained[name].arrays
+    risk, risks = fit_risk(prepared, splits, settings.covariates)
     model = SubtypeModel(
         caller=SubtypeCaller(markers, trial.panel, np.arange(len(markers)), name, arrays, main.k),
         symbols=prepared.features["symbol"].loc[markers],
@@ -37,6 +39,7 @@ def classify(
         batches=prepared.batches,
         offsets=whole.own.offsets[:, trial.markers.columns],
         rules=settings,
+        risk=risk,
     )
     held_out = [
         held_out_table(fold, one.labels_in(fold.fold), settings).assign(embedding=one.embedding)
@@ -46,6 +49,7 @@ def classify(
     return Classified(
         embeddings=[one.embedding for one in clusters],
         held_out=pd.concat(held_out, ignore_index=True),
+        risks=risks,
         classifier=name,
         chosen_on=chosen_on,
         model=model.saved(),

@@ -1,4 +1,4 @@
-"""The saved subtype model: its predictor, and how to read a new file for it."""
+"""The saved subtype model: its predictors, and how to read a new file for it."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -9,10 +9,42 @@ import pandas as pd
 from oncosift.model_folder import Arrays, SavedModel
 from oncosift.settings.subtype import NewData
 from oncosift.subtype.panel import Measured
+from oncosift.subtype.predictors.risk import RiskScore
 from oncosift.subtype.predictors.subtypes import SubtypeCaller
 from oncosift.subtype.scaling import APART_FROM_ZERO
 
 _PLAIN = ("embedding", "scale", "zero_is_gap", "batch_column", "batches")
+
+
+@dataclass(frozen=True)
+class RiskModel:
+    """``symbols`` and the batches' ``offsets`` are those of the score's features.
+
+    ``baseline`` is the cumulative hazard at ``horizon_years`` at a risk of 0. Both are None if the unit of
+    time was unknown, or follow-up ended before the horizon.
+    """
+
+    score: RiskScore
+    symbols: pd.Series
+    offsets: np.ndarray
+    horizon_years: float | None = None
+    baseline: float | None = None
+
+    def lacks_features(self, values: np.ndarray, rules: NewData) -> np.ndarray:
+        """Which samples have too little of the score to be given one."""
+        return self.score.coverage(values) <= rules.min_markers * self.score.least_coverage - 1e-9
+
+    def saved(self) -> tuple[dict[str, Any], dict[str, Arrays]]:
+        content, parts = self.score.saved()
+        content["risk_symbols"] = list(self.symbols)
+        content["horizon"] = {"horizon_years": self.horizon_years, "baseline": self.baseline}
+        return content, parts | {"risk_batches": {"offsets": self.offsets}}
+
+    @classmethod
+    def from_saved(cls, content: dict[str, Any], parts: dict[str, Arrays]) -> Self:
+        score = RiskScore.from_saved(content, parts)
+        symbols = pd.Series(content["risk_symbols"], score.features)
+        return cls(score, symbols, parts["risk_batches"]["offsets"], **content["horizon"])
 
 
 @dataclass(frozen=True)
@@ -22,6 +54,7 @@ class SubtypeModel:
     ``detection`` is how often each marker was measured, in the subtype that has it least. ``scale`` is
     that of the training file, and ``zero_is_gap`` says how to read a logarithm of 0. ``offsets`` has a row
     for each of the ``batches`` of ``batch_column``, which is None if batches were not centred.
+    ``risk`` is None in a model of format 1, and if there were too few events.
     """
 
     caller: SubtypeCaller
@@ -34,6 +67,11 @@ class SubtypeModel:
     batches: list[str]
     offsets: np.ndarray
     rules: NewData
+    risk: RiskModel | None
+
+    def batch_numbers(self, batches: pd.Series) -> np.ndarray:
+        """Each batch's place among those of training, or -1."""
+        return pd.Index(self.batches, object).get_indexer(batches.astype(object))
 
     def measured(self, values: np.ndarray, batch: np.ndarray) -> Measured:
         """Samples of the training platform, with each one's place among ``batches``, or -1."""
@@ -52,6 +90,9 @@ class SubtypeModel:
             "marker_detection": self.detection.tolist(),
             "symbols": list(self.symbols),
         }
+        if self.risk:
+            risk_content, risk_parts = self.risk.saved()
+            content, parts = content | risk_content, parts | risk_parts
         return SavedModel("subtype", content, parts | {"batches": {"offsets": self.offsets}})
 
     @classmethod
@@ -64,6 +105,7 @@ class SubtypeModel:
             detection=np.array(content["marker_detection"]),
             offsets=saved.parts["batches"]["offsets"],
             rules=NewData(**content["rules"]),
+            risk=RiskModel.from_saved(content, saved.parts) if "risk" in content else None,
             **{name: content[name] for name in _PLAIN},
         )
 

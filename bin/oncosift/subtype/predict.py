@@ -1,4 +1,4 @@
-"""Call the subtypes of new samples with a saved model."""
+"""Call the subtypes of new samples, and score their risk, with a saved model."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -18,7 +18,9 @@ from oncosift.settings.prediction import SubtypePrediction
 from oncosift.subtype.calling import BATCH, OFF_SCALE, SPARSE, Called, call_alone, call_together
 from oncosift.subtype.model import SubtypeModel
 from oncosift.subtype.new_samples import describe_departures
+from oncosift.subtype.predictors.risk import survival_from
 from oncosift.subtype.records import subtype_name
+from oncosift.subtype.risk_calling import Scored, score_alone, score_together
 
 _BORDERLINE = 0.75  # of a limit of the scale
 
@@ -26,7 +28,7 @@ _BORDERLINE = 0.75  # of a limit of the scale
 def predict(
     saved: SavedModel, files: Sequence[Path], settings: SubtypePrediction
 ) -> tuple[pd.DataFrame, list[str]]:
-    """A table of sample, subtype and probability, and messages for the user.
+    """A table of sample, subtype, probability, risk and predicted_survival, and messages for the user.
 
     Without ``--standardise``, a sample's row depends on no other sample. One that cannot be
     called has no subtype and is named in a message, and a file in which none can be called is refused.
@@ -36,11 +38,12 @@ def predict(
     faults, tables, messages = Faults(), [], []
     for path in files:
         with faults.collect():
-            called, notes = _call_file(model, path, settings)
+            called, scored, notes = _call_file(model, path, settings)
             reasons = _reasons(model, called, path.name, settings.standardise)
             if (called.withheld != "").all() or _is_another_platform(model, called):
                 raise InputError(*reasons)
-            tables.append(_table(called))
+            tables.append(_table(model, called, scored))
+            notes += _risk_notes(model, called, scored) if scored else []
             messages += [f"{path.name}: {note}" for note in notes] + reasons
     faults.raise_any()
     calls = pd.concat(tables, ignore_index=True)
@@ -49,6 +52,8 @@ def predict(
             f"The samples {examples(calls['sample'][repeated].unique())} are in more than one file. "
             "Give each sample its own name, or call the files one at a time."
         )
+    if model.risk and model.risk.baseline is not None and calls["risk"].notna().any():
+        messages.append(f"predicted_survival is at {model.risk.horizon_years:g} years.")
     if model.batch_column == "" and not settings.standardise:
         messages.append(
             "The model was trained with its batches centred, but its format holds no batch offsets, so a "
@@ -67,7 +72,7 @@ def _check_batch_options(model: SubtypeModel, settings: SubtypePrediction) -> No
         )
 
 
-def _call_file(model: SubtypeModel, path: Path, settings: SubtypePrediction) -> tuple[Called, list[str]]:
+def _call_file(model: SubtypeModel, path: Path, settings: SubtypePrediction) -> tuple[Called, Scored | None, list[str]]:
     def batches_of(samples: pd.Index) -> pd.Series:
         if not settings.clinical:
             return pd.Series(dtype=object)
@@ -79,11 +84,16 @@ def _call_file(model: SubtypeModel, path: Path, settings: SubtypePrediction) -> 
     symbols, sample_map = (
         Path(name).expanduser() if name else None for name in (settings.feature_symbols, settings.sample_map)
     )
+    risk, scored = model.risk, None
     if settings.standardise:
         known = {*model.symbols.index, *model.symbols}
         expression = read_expression(path, settings.scale, symbols, sample_map, known_features=known)
         values = match_features(model.symbols, expression).reindex(columns=model.symbols.index)
-        called = call_together(model, values, expression.kind, batches_of(values.index), path.name)
+        batches = batches_of(values.index)
+        called = call_together(model, values, expression.kind, batches, path.name)
+        if risk:
+            values = match_features(risk.symbols, expression).reindex(columns=risk.symbols.index)
+            scored = score_together(model, risk, values, expression.kind, batches)
         notes = [
             expression.scale_reason,
             *expression.notes,
@@ -95,6 +105,13 @@ def _call_file(model: SubtypeModel, path: Path, settings: SubtypePrediction) -> 
         batches = batches_of(samples.on_scale("linear", zero_is_gap=False).index)
         called, scales = call_alone(model, samples, settings.scale, batches)
         given = called.withheld == ""
+        if risk and given.any():
+            wide = read_lone_samples(path, risk.symbols, symbols, sample_map)
+            values = pd.concat(
+                wide.on_scale(scale, model.zero_is_gap).loc[called.values.index[scales == scale]]
+                for scale in np.unique(scales)
+            )
+            scored = score_alone(model, risk, values.loc[called.values.index], batches)
         read = (f"{counted(count, 'sample')} as {scale}" for scale, count in Counter(scales[given]).items())
         notes = [f"Read {' and '.join(read)}.", *samples.notes]
         unknown = ~batches.reindex(called.values.index).isin(model.batches).to_numpy()
@@ -105,7 +122,7 @@ def _call_file(model: SubtypeModel, path: Path, settings: SubtypePrediction) -> 
             )
     if absent := called.values.iloc[:, model.caller.markers].isna().all().sum():
         notes.append(f"{absent} of the {len(model.caller.markers)} markers are absent, and imputed.")
-    return called, notes
+    return called, scored, notes
 
 
 def _is_another_platform(model: SubtypeModel, called: Called) -> bool:
@@ -115,11 +132,29 @@ def _is_another_platform(model: SubtypeModel, called: Called) -> bool:
     return bool(np.mean(called.withheld == OFF_SCALE) > 0.5 and not clearly_on.any())
 
 
-def _table(called: Called) -> pd.DataFrame:
+def _table(model: SubtypeModel, called: Called, scored: Scored | None) -> pd.DataFrame:
     samples = called.values.index
     found = pd.DataFrame(called.probabilities, samples)[called.withheld == ""]
     calls = {"subtype": found.idxmax(axis=1).map(subtype_name), "probability": found.max(axis=1)}
-    return pd.DataFrame(calls).reindex(samples).rename_axis("sample").reset_index()
+    table = pd.DataFrame(calls).assign(risk=scored.risk[found.index] if scored else np.nan)
+    baseline = model.risk.baseline if model.risk else None
+    table["predicted_survival"] = np.nan if baseline is None else survival_from(table["risk"], baseline)
+    return table.reindex(samples).rename_axis("sample").reset_index()
+
+
+def _risk_notes(model: SubtypeModel, called: Called, scored: Scored) -> list[str]:
+    """Why a sample that has a subtype has no risk."""
+    causes = {
+        SPARSE: "the score needs most of the features in risk_weights.tsv, not the markers alone.",
+        BATCH: "the score depends on the batch, which is not known. Give each sample's training batch in "
+        f'the column "{model.batch_column}" of --clinical, or pass --standardise for a whole cohort.',
+    }
+    withheld = scored.withheld[called.withheld == ""]
+    return [
+        f"No risk for {examples(withheld.index[withheld == cause])}: {text}"
+        for cause, text in causes.items()
+        if (withheld == cause).any()
+    ]
 
 
 def _reasons(model: SubtypeModel, called: Called, source: str, standardised: bool) -> list[str]:

@@ -14,6 +14,8 @@ from oncosift.subtype.evaluation.patients import Patients, hazard_ratio, why_no_
 from oncosift.subtype.evaluation.prognosis import why_no_test
 from oncosift.subtype.records import subtype_name
 
+LEAST_GAIN = 0.01  # in the held-out C-index: the least that its two decimals always show
+
 
 def added_value(patients: Patients) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """The tests of the subtype beside the covariates, and hazard ratios without and with it.

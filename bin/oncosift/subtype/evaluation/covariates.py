@@ -40,6 +40,15 @@ def encode(covariates: pd.DataFrame) -> Terms:
     return Terms(values, list(columns), complete, used, {name: why for name, why in faults.items() if why})
 
 
+def numbers_where_possible(columns: pd.DataFrame) -> pd.DataFrame:
+    """One set's columns: numbers if all of its values are, however the other set has them."""
+    numbers = {label: pd.to_numeric(column, errors="coerce") for label, column in columns.items()}
+    complete = {
+        label: own for label, own in numbers.items() if np.isfinite(own).sum() == columns[label].count()
+    }
+    return pd.DataFrame({label: complete.get(label, columns[label]) for label in columns}, columns.index)
+
+
 def too_few_events(events: int, terms: int) -> str | None:
     """Why a model of this size is not fitted, if it is not."""
     if events >= EVENTS_PER_TERM * terms:

@@ -17,7 +17,9 @@ _TREATMENT = (
 COLUMNS = {
     name: columns.split()
     for name, columns in {
-        "assignments": "sample set subtype probability part heldout_subtype",
+        "assignments": "sample set subtype probability part heldout_subtype risk predicted_survival",
+        "risk_thirds": "set third n events predicted_survival survival survival_low survival_high reason",
+        "risk_weights": "feature symbol weight",
         "embeddings": (
             "embedding k silhouette pac logrank_p heldout_chi2 heldout_p heldout_c_index "
             "silhouette_embedding agreement interaction_p reason"
@@ -58,7 +60,7 @@ class Findings(Results):
 
     ``context`` has what only the report tells: what was read and done.
     ``curves`` has the Kaplan-Meier steps by method (an embedding or classifier), set, subtype and arm;
-    their time is ``in_years`` if its unit is known.
+    their time is ``in_years`` if its unit is known. ``risk_curves`` has the same by set and third.
     ``maps`` stacks consensus matrices in cluster order, and ``map_labels`` has each one's embedding, k and
     the label at each position. ``cdf`` and ``members`` are as in ``Clusters``, the latter at the chosen k.
     ``samples`` has part, site, subtype, detected, pc1 and pc2, and ``roc`` has classifier, part, fpr and tpr.
@@ -69,6 +71,8 @@ class Findings(Results):
 
     context: dict[str, Any]
     assignments: pd.DataFrame
+    risk_thirds: pd.DataFrame
+    risk_weights: pd.DataFrame
     embeddings: pd.DataFrame
     clustering: pd.DataFrame
     classifiers: pd.DataFrame
@@ -83,6 +87,7 @@ class Findings(Results):
     enrichment: pd.DataFrame
     baseline: pd.DataFrame
     curves: pd.DataFrame
+    risk_curves: pd.DataFrame
     maps: np.ndarray
     map_labels: pd.DataFrame
     cdf: pd.DataFrame

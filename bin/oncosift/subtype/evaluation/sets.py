@@ -11,6 +11,7 @@ from oncosift.inputs.tables.headings import key
 from oncosift.settings.subtype import Assessment
 from oncosift.stats.survival import Survival
 from oncosift.subtype.evaluation.baseline import as_categories
+from oncosift.subtype.evaluation.covariates import numbers_where_possible
 from oncosift.subtype.evaluation.patients import Patients, nearest_subtypes
 from oncosift.subtype.records import Clusters, Subtyping
 
@@ -41,13 +42,8 @@ class Sets:
         return samples.index[(samples["set"] == "validation") == (name == "validation")]
 
     def columns(self, name: str) -> pd.DataFrame:
-        """The named clinical columns; numbers if all of this set's values are, however the other has them."""
-        columns = self.subtyping.prepared.columns.loc[self.ids(name)]
-        numbers = {label: pd.to_numeric(column, errors="coerce") for label, column in columns.items()}
-        complete = {
-            label: own for label, own in numbers.items() if np.isfinite(own).sum() == columns[label].count()
-        }
-        return pd.DataFrame({label: complete.get(label, columns[label]) for label in columns}, columns.index)
+        """The named clinical columns."""
+        return numbers_where_possible(self.subtyping.prepared.columns.loc[self.ids(name)])
 
     def discovery(self, clusters: Clusters) -> Patients:
         return self._patients("discovery", clusters.k, clusters.chosen["label"])
