@@ -34,9 +34,14 @@ def call(results, tmp_path):
     )
 
 
+def assert_as_released(calls, name):
+    released = pd.read_csv(FIXTURE / name, sep="\t").assign(risk=np.nan, predicted_survival=np.nan)
+    pd.testing.assert_frame_equal(calls, released, atol=1e-5)
+
+
 def test_predictions_are_the_validation_calls(results, call):
     calls, _ = call(NEW.values)
-    assert list(calls.columns) == ["sample", "subtype", "probability"]
+    assert list(calls.columns) == ["sample", "subtype", "probability", "risk", "predicted_survival"]
     assert list(calls["subtype"]) == TRUTH
     validation = results.classified.assignments.query("set == 'validation'")
     np.testing.assert_allclose(calls["probability"], validation["probability"], atol=1e-5)
@@ -136,7 +141,7 @@ def test_a_model_of_format_version_1_still_predicts(scale):
     calls, _ = predict(
         SavedModel.read(FIXTURE / "model"), [FIXTURE / "samples.tsv"], SubtypePrediction(scale=scale)
     )
-    pd.testing.assert_frame_equal(calls, pd.read_csv(FIXTURE / "predictions.tsv", sep="\t"), atol=1e-5)
+    assert_as_released(calls, "predictions.tsv")
 
 
 def test_a_damaged_model_is_refused_by_name(tmp_path):
@@ -148,4 +153,4 @@ def test_a_damaged_model_is_refused_by_name(tmp_path):
 
 def test_a_forest_of_format_version_1_still_predicts():
     calls, _ = predict(SavedModel.read(FIXTURE / "forest"), [FIXTURE / "samples.tsv"], SubtypePrediction())
-    pd.testing.assert_frame_equal(calls, pd.read_csv(FIXTURE / "forest.tsv", sep="\t"), atol=1e-5)
+    assert_as_released(calls, "forest.tsv")

@@ -156,7 +156,7 @@ class ConsensusStage(Confounding, ClusteringSettings):
     """What CONSENSUS reads."""
 
 
-class ClassifyStage(NewData, ClassificationSettings):
+class ClassifyStage(NewData, Covariates, ClassificationSettings):
     """What CLASSIFY reads."""
 
 

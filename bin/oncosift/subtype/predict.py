@@ -72,7 +72,9 @@ def _check_batch_options(model: SubtypeModel, settings: SubtypePrediction) -> No
         )
 
 
-def _call_file(model: SubtypeModel, path: Path, settings: SubtypePrediction) -> tuple[Called, Scored | None, list[str]]:
+def _call_file(
+    model: SubtypeModel, path: Path, settings: SubtypePrediction
+) -> tuple[Called, Scored | None, list[str]]:
     def batches_of(samples: pd.Index) -> pd.Series:
         if not settings.clinical:
             return pd.Series(dtype=object)

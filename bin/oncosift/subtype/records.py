@@ -97,13 +97,16 @@ class Clusters(Record):
 
 @dataclass(frozen=True)
 class Classified(Record):
-    """The calls, the classifiers and the finished ``model``, from CLASSIFY.
+    """The calls, the classifiers and the ``model``, from CLASSIFY. EVALUATE adds its horizon.
 
     ``embeddings`` lists the names of ``Clusters``, with ``--embedding`` first; all else but
     ``held_out`` is about that first one.
     ``held_out`` has, for every embedding and fold, every discovery sample: embedding, fold, k, sample,
     is_held_out, label (the call if held out, else the cluster) and risk, which is label / (k - 1), since
     each fold chooses its own k.
+    ``risks`` has every sample's risk score in each fold, where fold 0 is the whole set: fold, sample, is_new
+    (held out, or in validation), risk, and the risks from the ``covariates`` alone and ``combined`` with the
+    features. It has no rows if there is no score.
     ``assignments`` has sample, set, part (``training``, ``test`` or ``validation``), label and
     probability: the consensus confidence in discovery, and the classifier's in validation.
     ``markers`` has feature, label (the subtype in which it is highest), score (the t statistic or Cox z
@@ -117,6 +120,7 @@ class Classified(Record):
 
     embeddings: list[str]
     held_out: pd.DataFrame
+    risks: pd.DataFrame
     assignments: pd.DataFrame
     markers: pd.DataFrame
     classifiers: pd.DataFrame

@@ -24,7 +24,9 @@ def score_alone(model: SubtypeModel, risk: RiskModel, values: pd.DataFrame, batc
     score = risk.score
 
     def scores(matrix: np.ndarray, batch: np.ndarray) -> np.ndarray:
-        samples = Measured(matrix, batch, risk.offsets, model.scale == "counts", score.panel.scaling.fills_low)
+        samples = Measured(
+            matrix, batch, risk.offsets, model.scale == "counts", score.panel.scaling.fills_low
+        )
         return score.predict(score.panel.standardise(samples))
 
     matrix, batch = values.to_numpy(), model.batch_numbers(batches.reindex(values.index))

@@ -10,13 +10,14 @@ import pandas as pd
 from oncosift.formatting import counted, listed, p_text
 from oncosift.settings.subtype import Assessment
 from oncosift.stats.constants import ALPHA
+from oncosift.subtype.evaluation.added_value import LEAST_GAIN
 from oncosift.subtype.evaluation.labels import SET_NAMES, months, ratio_text
+from oncosift.subtype.risk_verdict import risk_sentences
 
 Finding = dict[str, Any]
 _WELL_POWERED = 2.0  # a study that would miss this hazard ratio says so when it finds nothing
 _STABLE = 0.6  # an adjusted Rand index
 _SAME_ORDER = 1.645  # a trend at the one-sided 5% level
-_LEAST_GAIN = 0.01  # in the held-out C-index: the least that its two decimals always show
 _FACTORS = {"detected": "the number of features detected in a sample", "batch": "the batch"}
 
 
@@ -30,6 +31,7 @@ def verdict(summary: dict[str, Any], effects: pd.DataFrame, settings: Assessment
     ]
     if settings.covariates:
         paragraphs.append(_added_value(summary, least))
+    paragraphs.append(risk_sentences(summary, least))
     for name, finding in summary["treatment"].items():
         if not finding["needs_time_unit"]:
             paragraphs.append(_treatment(name, finding, effects[effects["set"] == name], settings))
@@ -151,7 +153,7 @@ def _beside_covariates(name: str, test: Finding, alone: float, together: float) 
         yield f"{opening} is not shown to add prognostic information to {covariates} ({p})."
     elif name != "discovery" and not test["same_order"]:
         yield f"{associated} not in the expected direction."
-    elif together - alone < _LEAST_GAIN:
+    elif together - alone < LEAST_GAIN:
         yield f"{associated} it is not shown to improve prediction."
     else:
         yield f"{opening} adds prognostic information to {covariates} ({p})."

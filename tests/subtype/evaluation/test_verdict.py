@@ -28,6 +28,7 @@ def text_of(patients, covariates=(), validation=None, **changes):
         "near_complete": False,
         "heldout_c_index": {"covariates": 0.6, "covariates_and_subtype": 0.7},
         "validation_c_index": {"covariates": 0.6, "covariates_and_subtype": 0.7},
+        "risk": {"reason": "it was not fitted"},
         "k_saw_survival": False,
         "classifier_chosen_on": "cross-validation",
         "prognosis": {"discovery": test, "heldout": test}

@@ -1,6 +1,7 @@
 """From the subtypes of a run to every table, figure's data and sentence about them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,9 @@ from oncosift.settings.subtype import Assessment, EvaluateStage
 from oncosift.subtype.evaluation import biology, figure_data
 from oncosift.subtype.evaluation.findings import Findings, table
 from oncosift.subtype.evaluation.questions import Answers
+from oncosift.subtype.evaluation.risk import RiskAnswers, weights_table
 from oncosift.subtype.evaluation.sets import Sets
+from oncosift.subtype.model import SubtypeModel
 from oncosift.subtype.normalisation import SMALLEST_BATCH
 from oncosift.subtype.records import Prepared, Subtyping, subtype_name
 from oncosift.subtype.verdict import verdict
@@ -33,12 +36,18 @@ def evaluate(
 
     tables = {name: table(name, rows) for name, rows in answers.rows.items()}
     tables["survival"] = tables["survival"].sort_values("set", kind="stable", ignore_index=True)
-    tables["assignments"] = _assignments(sets)
+    risk, model = RiskAnswers(sets), SubtypeModel.from_saved(subtyping.classified.model)
+    if model.risk and not np.isnan(risk.baseline):
+        timed = replace(model.risk, horizon_years=float(settings.horizon), baseline=risk.baseline)
+        model = replace(model, risk=timed)
+    tables["assignments"] = _assignments(sets, risk.scores)
+    tables["risk_thirds"] = table("risk_thirds", risk.thirds)
+    tables["risk_weights"] = weights_table(model.risk)
     tables["markers"] = _markers(subtyping)
     tables["prognostic"] = biology.prognostic(values, symbols, discovery.survival, in_log2)
     tables["differential"] = biology.differential(values, symbols, discovery.subtype, settings, in_log2)
     tables["enrichment"], why_no_enrichment = biology.enrichment(tables["differential"], gene_sets, settings)
-    summary = _summary(subtyping, settings, answers.summary)
+    summary = _summary(subtyping, settings, answers.summary | {"risk": risk.summary})
     summary["verdict"] = verdict(summary, tables["treatment"], settings)
 
     components, shares = figure_data.first_components(prepared)
@@ -50,7 +59,7 @@ def evaluate(
     maps, map_labels = figure_data.consensus_maps(subtyping.clusters)
     return Findings(
         summary=summary,
-        model=subtyping.classified.model,
+        model=model.saved(),
         checksums=dict(checksums),
         context=_context(subtyping)
         | {
@@ -61,6 +70,7 @@ def evaluate(
             "gene_sets_tested": why_no_enrichment in (None, biology.NO_OVERLAP),
         },
         curves=pd.concat(answers.curves or [pd.DataFrame(columns=_CURVE_COLUMNS)], ignore_index=True),
+        risk_curves=pd.concat(risk.curves or [pd.DataFrame(columns=["set", "third"])], ignore_index=True),
         maps=maps,
         map_labels=map_labels,
         cdf=main.cdf,
@@ -73,7 +83,7 @@ def evaluate(
     )
 
 
-def _assignments(sets: Sets) -> pd.DataFrame:
+def _assignments(sets: Sets, scores: pd.DataFrame) -> pd.DataFrame:
     calls = sets.subtyping.classified.assignments
     heldout = pd.Series(sets.heldout(sets.subtyping.clusters[0]).subtype, sets.ids("heldout")).map(
         subtype_name
@@ -81,7 +91,7 @@ def _assignments(sets: Sets) -> pd.DataFrame:
     calls = calls.assign(
         subtype=calls["label"].map(subtype_name), heldout_subtype=calls["sample"].map(heldout)
     )
-    return table("assignments", calls.sort_values(["set", "sample"]))
+    return table("assignments", calls.join(scores, on="sample").sort_values(["set", "sample"]))
 
 
 def _markers(subtyping: Subtyping) -> pd.DataFrame:

@@ -34,7 +34,9 @@ class RiskAnswers:
     def __init__(self, sets: Sets) -> None:
         self._sets, subtyping = sets, sets.subtyping
         risks, heldout = subtyping.classified.risks, sets.heldout(subtyping.clusters[0])
-        baselines = {fold: self._baseline(own, heldout) for fold, own in risks[~risks["is_new"]].groupby("fold")}
+        baselines = {
+            fold: self._baseline(own, heldout) for fold, own in risks[~risks["is_new"]].groupby("fold")
+        }
         self.baseline = baselines.get(0, np.nan)
         new = risks[risks["is_new"]].set_index("sample").reindex(subtyping.prepared.samples.index)
         self.scores = new[["risk", "covariates", "combined"]].astype(float)
@@ -116,8 +118,12 @@ def c_indices(
     estimates = statistic(np.ones(len(survival), bool))
     margins = np.sqrt(variance_factor) * jackknife_margin(statistic, len(survival))
     least = np.where(np.arange(len(estimates)) < len(risks), 0, -1)
-    rows = np.column_stack([estimates, np.maximum(estimates - margins, least), (estimates + margins).clip(max=1)])
-    return {name: (row[0], row[1], row[2]) for name, row in zip([*risks, "gain"], rows.tolist(), strict=False)}
+    rows = np.column_stack(
+        [estimates, np.maximum(estimates - margins, least), (estimates + margins).clip(max=1)]
+    )
+    return {
+        name: (row[0], row[1], row[2]) for name, row in zip([*risks, "gain"], rows.tolist(), strict=False)
+    }
 
 
 def prognosis_p(risk: np.ndarray, survival: Survival, variance_factor: float) -> float:
