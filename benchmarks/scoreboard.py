@@ -6,9 +6,9 @@ from oncosift import runtime
 
 runtime.prepare()
 
-from scoreboards import repertoires  # noqa: E402
+from scoreboards import repertoires, subtypes  # noqa: E402
 
-BOARDS = {"repertoire": repertoires.main}
+BOARDS = {"repertoire": repertoires.main, "subtype": subtypes.main}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
