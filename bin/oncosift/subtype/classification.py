@@ -13,7 +13,7 @@ from oncosift.subtype.model import SubtypeModel
 from oncosift.subtype.predictors.subtypes import SubtypeCaller
 from oncosift.subtype.records import Classified, Clusters, Prepared
 from oncosift.subtype.risk_fitting import fit_risk
-from oncosift.subtype.split import Split
+from oncosift.subtype.split import WHOLE, Split
 
 
 def classify(
@@ -49,12 +49,26 @@ def classify(
     return Classified(
         embeddings=[one.embedding for one in clusters],
         held_out=pd.concat(held_out, ignore_index=True),
+        by_k=_calls_by_k(splits, main, settings),
         risks=risks,
         classifier=name,
         chosen_on=chosen_on,
         model=model.saved(),
         **describe_trial(trial, name, whole, main.chosen, settings),
     )
+
+
+def _calls_by_k(
+    splits: Sequence[Split], clusters: Clusters, settings: ClassificationSettings
+) -> pd.DataFrame:
+    """``Classified.by_k``, all from ``--heldout_classifier``."""
+    tables = []
+    for split in splits:
+        rows = clusters.members if split.name == WHOLE else clusters.folds.query(f"fold == {split.fold}")
+        for k, own in rows.groupby("k") if len(split.new_samples) else ():
+            calls = SubtypeCaller.cross_fit(split, own["label"].to_numpy(), settings).argmax(axis=1)
+            tables.append(pd.DataFrame({"k": k, "sample": split.new_samples, "label": calls}))
+    return pd.concat(tables, ignore_index=True)
 
 
 def held_out_table(fold: Split, labels: np.ndarray, settings: ClassificationSettings) -> pd.DataFrame:

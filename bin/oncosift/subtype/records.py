@@ -104,6 +104,7 @@ class Classified(Record):
     ``held_out`` has, for every embedding and fold, every discovery sample: embedding, fold, k, sample,
     is_held_out, label (the call if held out, else the cluster) and risk, which is label / (k - 1), since
     each fold chooses its own k.
+    ``by_k`` has the calls at every k tried, of held-out and validation samples: k, sample and label.
     ``risks`` has every sample's risk score in each fold, where fold 0 is the whole set: fold, sample, is_new
     (held out, or in validation), risk, and the risks from the ``covariates`` alone and ``combined`` with the
     features. It has no rows if there is no score.
@@ -120,6 +121,7 @@ class Classified(Record):
 
     embeddings: list[str]
     held_out: pd.DataFrame
+    by_k: pd.DataFrame
     risks: pd.DataFrame
     assignments: pd.DataFrame
     markers: pd.DataFrame

@@ -41,6 +41,7 @@ def evaluate(
         timed = replace(model.risk, horizon_years=float(settings.horizon), baseline=risk.baseline)
         model = replace(model, risk=timed)
     tables["assignments"] = _assignments(sets, risk.scores)
+    tables["subtypes_by_k"] = _subtypes_by_k(sets)
     tables["risk_thirds"] = table("risk_thirds", risk.thirds)
     tables["risk_weights"] = weights_table(model.risk)
     tables["markers"] = _markers(subtyping)
@@ -92,6 +93,17 @@ def _assignments(sets: Sets, scores: pd.DataFrame) -> pd.DataFrame:
         subtype=calls["label"].map(subtype_name), heldout_subtype=calls["sample"].map(heldout)
     )
     return table("assignments", calls.join(scores, on="sample").sort_values(["set", "sample"]))
+
+
+def _subtypes_by_k(sets: Sets) -> pd.DataFrame:
+    """At the chosen k they are those of the assignments, whichever classifier the model has."""
+    main, classified = sets.subtyping.clusters[0], sets.subtyping.classified
+    called = classified.by_k[classified.by_k["sample"].isin(sets.ids("validation"))]
+    rows = pd.concat([classified.assignments.assign(k=main.k), main.members, called])
+    rows = rows.drop_duplicates(["sample", "k"])
+    rows["set"] = rows["sample"].map(sets.subtyping.prepared.samples["set"])
+    rows["subtype"] = rows["label"].map(subtype_name)
+    return table("subtypes_by_k", rows.sort_values(["set", "sample", "k"]))
 
 
 def _markers(subtyping: Subtyping) -> pd.DataFrame:

@@ -18,6 +18,7 @@ COLUMNS = {
     name: columns.split()
     for name, columns in {
         "assignments": "sample set subtype probability part heldout_subtype risk predicted_survival",
+        "subtypes_by_k": "sample set k subtype",
         "risk_thirds": "set third n events predicted_survival survival survival_low survival_high reason",
         "risk_weights": "feature symbol weight",
         "embeddings": (
@@ -25,7 +26,8 @@ COLUMNS = {
             "silhouette_embedding agreement interaction_p reason"
         ),
         "clustering": (
-            "embedding k chosen pac area delta_area silhouette silhouette_embedding smallest logrank_p"
+            "embedding k chosen pac area delta_area silhouette silhouette_embedding smallest logrank_p "
+            "heldout_p heldout_c_index"
         ),
         "classifiers": (
             "classifier cv_auc test_auc validation_logrank_p validation_c_index chosen settings reason"
@@ -71,6 +73,7 @@ class Findings(Results):
 
     context: dict[str, Any]
     assignments: pd.DataFrame
+    subtypes_by_k: pd.DataFrame
     risk_thirds: pd.DataFrame
     risk_weights: pd.DataFrame
     embeddings: pd.DataFrame

@@ -91,6 +91,9 @@ class Answers:
                 if clusters.saw_survival
                 else prognosis.logrank_p(labels.to_numpy(), discovery.survival)
             )
+            if clusters is self._sets.subtyping.clusters[0]:
+                test = prognosis.heldout_test(self._sets.heldout_at(scores["k"]), discovery.survival)
+                row |= {"heldout_p": test.p_value, "heldout_c_index": test.c_index}
             self.rows["clustering"].append(row)
             if row["chosen"]:
                 chosen = row

@@ -57,6 +57,11 @@ class Sets:
         labels = nearest_subtypes(self.heldout_risk(clusters).to_numpy(), clusters.k)
         return self._patients("heldout", clusters.k, pd.Series(labels, self.ids("heldout")))
 
+    def heldout_at(self, k: int) -> np.ndarray:
+        """Each patient's held-out label from the first embedding, had every fold used this k."""
+        calls = self.subtyping.classified.by_k
+        return calls[calls["k"] == k].set_index("sample")["label"].loc[self.ids("heldout")].to_numpy()
+
     def unbiased(self, clusters: Clusters) -> Patients:
         """The discovery patients, with subtypes that their own outcomes had no part in."""
         return self.heldout(clusters) if clusters.saw_survival else self.discovery(clusters)

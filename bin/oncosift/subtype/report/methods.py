@@ -12,6 +12,7 @@ from oncosift.subtype.evaluation.biology import LEAST_STANDARDISED_DIFFERENCE
 from oncosift.subtype.evaluation.findings import Findings
 from oncosift.subtype.evaluation.labels import CLASSIFIER_NAMES, SET_NAMES, months
 from oncosift.subtype.evaluation.prognosis import FEW_EXPECTED
+from oncosift.subtype.report.risk_section import risk_methods
 from oncosift.version import __version__
 
 _SCALES = {
@@ -28,7 +29,7 @@ def methods(findings: Findings, settings: SubtypeSettings) -> list[str]:
     parts = (
         _subtypes(findings, settings),
         _classifier(findings, settings),
-        chain(_prognosis(findings, settings), _adjusted(findings)),
+        chain(_prognosis(findings, settings), _adjusted(findings), risk_methods(findings)),
         _biology(findings, settings),
     )
     return [" ".join(sentences) for sentences in parts]

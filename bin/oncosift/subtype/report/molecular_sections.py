@@ -14,6 +14,7 @@ from oncosift.subtype.evaluation.findings import Findings
 from oncosift.subtype.evaluation.labels import CLASSIFIER_NAMES, display_names
 from oncosift.subtype.report import cluster_figures, feature_figures, tables
 from oncosift.subtype.report.clinical_sections import draw_curves, subtype_panels, tested
+from oncosift.subtype.report.splitting import splitting
 from oncosift.subtype.report.treatment_section import compared_arms
 
 _LISTED = 20
@@ -50,6 +51,14 @@ def clusters(page: Page, findings: Findings) -> None:
         "clusters. The black point is the k that was used.",
     )
     page.figure(
+        "subtypes_by_k",
+        splitting(findings.subtypes_by_k.query("set == 'discovery'"), scores),
+        "How the subtypes split from one k to the next",
+        "A bar is a subtype, and a band is the patients that two subtypes share. Each k is clustered afresh, "
+        "with the best prognosis on top. The C-index and p-value are for held-out patients; the best of "
+        "them is optimistic, so the verdict uses one k.",
+    )
+    page.figure(
         "silhouettes",
         cluster_figures.silhouettes(findings.members, summary["k"]),
         "How firmly each sample belongs",
@@ -62,6 +71,7 @@ def clusters(page: Page, findings: Findings) -> None:
         "silhouette_embedding": "Silhouette in the embedding",
     }
     headings |= {"smallest": "Smallest subtype", "logrank_p": "Log-rank p"}
+    headings |= {"heldout_c_index": "Held-out C-index", "heldout_p": "Held-out p"}
     page.table(tables.labelled(scores, headings), "Every k that was tried", folded=True)
 
 

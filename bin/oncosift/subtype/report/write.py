@@ -8,6 +8,7 @@ from oncosift.settings.parameters import SubtypeSettings
 from oncosift.subtype.evaluation.findings import Findings
 from oncosift.subtype.report import clinical_sections, data_sections, molecular_sections, treatment_section
 from oncosift.subtype.report.methods import methods
+from oncosift.subtype.report.risk_section import risk_score
 
 
 def write_results(findings: Findings, settings: SubtypeSettings, folder: Path) -> None:
@@ -22,6 +23,7 @@ def _write_report(findings: Findings, settings: SubtypeSettings, folder: Path) -
     page = Page(folder, "Molecular subtypes and survival", findings.summary["verdict"])
     clinical_sections.prognosis(page, findings, settings.min_events)
     clinical_sections.added_value(page, findings, settings.covariates)
+    risk_score(page, findings)
     treatment_section.treatment(page, findings, settings.min_events)
     data_sections.patients(page, findings)
     molecular_sections.clusters(page, findings)
