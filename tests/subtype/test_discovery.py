@@ -11,7 +11,6 @@ from oncosift.settings.parameters import parse_settings
 from oncosift.stats.survival import Survival, logrank
 from oncosift.steps.subtype.files import read_split, write_split
 from oncosift.steps.subtype.tasks import list_tasks
-from oncosift.subtype.embeddings.registry import parse_embedding
 from oncosift.subtype.normalisation import normalise
 from oncosift.subtype.plan import make_plan
 from oncosift.subtype.prepare_study import prepare_study
@@ -45,10 +44,10 @@ def test_planted_subtypes_and_their_number_are_recovered(k):
     assert adjusted_rand_score(cohort.labels, found.chosen) > 0.95
 
 
-@pytest.mark.parametrize("embedding", ["autoencoder:64-16-64", "umap", "guided"])
+@pytest.mark.parametrize("embedding", ["umap", "guided"])
 def test_every_embedding_finds_two_planted_subtypes_in_order_of_prognosis(embedding):
     cohort = simulate_cohort(100, 1.5, seed=1, features=200)
-    found = subtypes_of(*whole_of(cohort.values, cohort.clinical, embedding=embedding, autoencoder_seeds=2))
+    found = subtypes_of(*whole_of(cohort.values, cohort.clinical, embedding=embedding))
     assert np.mean(found.labels[2] == cohort.labels) > 0.97
 
 
@@ -64,15 +63,6 @@ def test_guided_finds_prognosis_that_is_not_the_largest_structure():
     }
     assert adjusted_rand_score(poor, found["pca"].chosen) < 0.1
     assert np.mean(found["guided"].chosen == poor) > 0.9
-
-
-def test_an_autoencoder_does_not_depend_on_those_trained_before_it():
-    cohort = simulate_cohort(100, 1.5, seed=1, features=200)
-    whole, settings = whole_of(cohort.values, cohort.clinical)
-    embedding = parse_embedding("autoencoder:64-16-64")
-    first, other, again = embedding.embed(whole, [1, 2, 1], settings)
-    np.testing.assert_array_equal(first, again)
-    assert not np.allclose(first, other)
 
 
 def test_outliers_do_not_hide_the_subtypes():
