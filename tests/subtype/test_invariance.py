@@ -66,7 +66,11 @@ def subtypes(trained):
 
 
 def test_the_training_file_gets_the_training_calls(trained, tmp_path):
-    assert list(call(trained, trained.values, tmp_path)["subtype"]) == list(subtypes(trained))
+    calls = call(trained, trained.values, tmp_path)
+    assert list(calls["subtype"]) == list(subtypes(trained))
+    np.testing.assert_allclose(
+        calls["risk"], trained.results.classified.risks.query("fold == 0")["risk"], atol=0.01
+    )
     assert np.mean(trained.results.classified.assignments["label"] == COHORT.labels) > 0.95
 
 
@@ -81,7 +85,10 @@ def test_a_call_depends_on_no_other_sample_and_no_other_feature(trained, tmp_pat
         company = strangers[draw % 5][: rng.integers(1, 60)].add_prefix("other-", axis=0)
         columns = markers | (rng.random(len(markers)) < draw % 3 / 2)
         found = call(trained, pd.concat([values.loc[chosen], company]).loc[:, columns], tmp_path)
-        pd.testing.assert_frame_equal(found.loc[chosen], expected.loc[chosen], atol=1e-9, rtol=0)
+        # The risk score reads every feature.
+        same = expected.loc[chosen, expected.columns if columns.all() else ["subtype", "probability"]]
+        pd.testing.assert_frame_equal(found.loc[chosen, same.columns], same, atol=1e-9, rtol=0)
+        assert draw % 3 or found["risk"].isna().all()
 
 
 def test_which_of_several_rows_is_a_marker_does_not_depend_on_other_samples(batched, tmp_path):
@@ -119,6 +126,7 @@ def test_a_sample_of_unknown_batch_gets_the_right_call_or_none(tmp_path):
     calls, messages = predict(trained.results.classified.model, [files["expression"]], SubtypePrediction())
     given = calls.set_index("sample")["subtype"].dropna()
     assert 0 < len(given) < 80
+    assert calls["risk"].isna().all()
     assert (given == subtypes(trained)[given.index]).all()
     assert any("depends on the batch" in message and "--clinical" in message for message in messages)
 

@@ -32,7 +32,7 @@ class RiskModel:
 
     def lacks_features(self, values: np.ndarray, rules: NewData) -> np.ndarray:
         """Which samples have too little of the score to be given one."""
-        return self.score.coverage(values) <= rules.min_markers * self.score.least_coverage - 1e-9
+        return self.score.coverage(values) < rules.min_markers * self.score.least_coverage
 
     def saved(self) -> tuple[dict[str, Any], dict[str, Arrays]]:
         content, parts = self.score.saved()

@@ -106,14 +106,14 @@ def _call_file(
         samples = read_lone_samples(path, model.symbols, symbols, sample_map)
         batches = batches_of(samples.on_scale("linear", zero_is_gap=False).index)
         called, scales = call_alone(model, samples, settings.scale, batches)
-        given = called.withheld == ""
-        if risk and given.any():
+        if risk and (called.withheld == "").any():
             wide = read_lone_samples(path, risk.symbols, symbols, sample_map)
             values = pd.concat(
                 wide.on_scale(scale, model.zero_is_gap).loc[called.values.index[scales == scale]]
                 for scale in np.unique(scales)
             )
-            scored = score_alone(model, risk, values.loc[called.values.index], batches)
+            scored, called = score_alone(model, risk, values.loc[called.values.index], batches, called)
+        given = called.withheld == ""
         read = (f"{counted(count, 'sample')} as {scale}" for scale, count in Counter(scales[given]).items())
         notes = [f"Read {' and '.join(read)}.", *samples.notes]
         unknown = ~batches.reindex(called.values.index).isin(model.batches).to_numpy()

@@ -1,11 +1,12 @@
 """A model's risk score for new samples that have a subtype: each one alone, or a cohort within itself."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from oncosift.subtype.calling import BATCH, SPARSE, standardised_together
+from oncosift.subtype.calling import BATCH, OFF_SCALE, SPARSE, Called, standardised_together
 from oncosift.subtype.model import RiskModel, SubtypeModel
 from oncosift.subtype.panel import Measured
 
@@ -19,23 +20,34 @@ class Scored(NamedTuple):
     withheld: pd.Series
 
 
-def score_alone(model: SubtypeModel, risk: RiskModel, values: pd.DataFrame, batches: pd.Series) -> Scored:
-    """A sample of unknown batch is scored only if no training batch's offsets would move its score much."""
-    score = risk.score
+def score_alone(
+    model: SubtypeModel, risk: RiskModel, values: pd.DataFrame, batches: pd.Series, called: Called
+) -> tuple[Scored, Called]:
+    """The scores, and the calls less those of samples that the score's features show to be off scale.
 
-    def scores(matrix: np.ndarray, batch: np.ndarray) -> np.ndarray:
-        samples = Measured(
-            matrix, batch, risk.offsets, model.scale == "counts", score.panel.scaling.fills_low
-        )
-        return score.predict(score.panel.standardise(samples))
-
-    matrix, batch = values.to_numpy(), model.batch_numbers(batches.reindex(values.index))
-    found, shift, unknown = scores(matrix, batch), np.zeros(len(values)), batch < 0
+    So many features reveal another platform that the markers alone can miss. A sample of unknown batch is
+    scored only if no training batch's offsets would move its score much.
+    """
+    score, panel = risk.score, risk.score.panel
+    batch = model.batch_numbers(batches.reindex(values.index))
+    samples = Measured(
+        values.to_numpy(), batch, risk.offsets, model.scale == "counts", panel.scaling.fills_low
+    )
+    found, shift, unknown = score.predict(panel.standardise(samples)), np.zeros(len(values)), batch < 0
+    departures = panel.departures(samples)
+    fits = panel.accepts(departures, model.rules)
     for number in range(len(model.batches)) if unknown.any() else ():
-        supposed = scores(matrix[unknown], np.full(unknown.sum(), number))
-        shift[unknown] = np.maximum(shift[unknown], np.abs(supposed - found[unknown]))
-    faults = [risk.lacks_features(matrix, model.rules), shift > _LARGEST_BATCH_SHIFT]
-    return _scored(found, np.select(faults, [SPARSE, BATCH], ""), values.index)
+        supposed = replace(samples.rows(unknown), batch=np.full(unknown.sum(), number))
+        moved = np.abs(score.predict(panel.standardise(supposed)) - found[unknown])
+        shift[unknown] = np.maximum(shift[unknown], moved)
+        fits[unknown] |= panel.accepts(panel.departures(supposed), model.rules)
+    faults = [risk.lacks_features(samples.values, model.rules), ~fits, shift > _LARGEST_BATCH_SHIFT]
+    withheld = np.select(faults, [SPARSE, OFF_SCALE, BATCH], "")
+    off_scale = (withheld == OFF_SCALE) & (called.withheld == "")
+    return _scored(found, withheld, values.index), called._replace(
+        withheld=np.where(off_scale, OFF_SCALE, called.withheld),
+        departures=np.where(off_scale[:, None], departures, called.departures),
+    )
 
 
 def score_together(

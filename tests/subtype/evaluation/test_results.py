@@ -169,7 +169,7 @@ def test_guided_noise_shows_nothing_that_survival_chose(tmp_path):
     summary = summary_of(folder)
     assert summary["logrank_p"] is None
     assert summary["heldout_p"] > 0.05
-    assert "no evidence of distinct clusters" in summary["verdict"][0]
+    assert "no evidence of separate clusters" in summary["verdict"][0]
     for name in ("survival", "hazard_ratios", "treatment", "treatment_compared", "balance"):
         assert set(read(folder, name)["set"]) == {"heldout"}
     for name, column in {"embeddings": "logrank_p", "clustering": "logrank_p", "baseline": "p_value"}.items():

@@ -55,7 +55,7 @@ class RiskScore(Predictor):
         return (_limited(z) * self.weights).sum(axis=1) - self.centre
 
     def coverage(self, values: np.ndarray) -> np.ndarray:
-        """The share of the score's weight that lies on features which each sample has."""
+        """The share of the score's features that each sample has, by count or by weight if that is less."""
         return _coverage(values, self.weights)
 
     def saved(self) -> tuple[dict[str, Any], dict[str, Arrays]]:
@@ -95,7 +95,8 @@ def _limited(z: np.ndarray) -> np.ndarray:
 
 def _coverage(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     sizes = np.abs(weights) if weights.any() else np.ones(len(weights))
-    return ~np.isnan(values) @ sizes / sizes.sum()
+    present = ~np.isnan(values)
+    return np.minimum(present.mean(axis=1), present @ sizes / sizes.sum())
 
 
 def _weights(z: np.ndarray, survival: Survival, terms: np.ndarray, most: int) -> np.ndarray:
