@@ -168,6 +168,14 @@ def test_few_events_give_no_score_and_an_unknown_unit_no_prediction(tmp_path):
         assert table["predicted_survival"].isna().all()
 
 
+def test_a_cluster_of_outliers_at_another_k_stops_nothing(tmp_path):
+    cohort = simulate_cohort(40, 0, seed=3, features=100, missing=0)
+    cohort.values.iloc[:2] += np.random.default_rng(0).normal(0, 4, (2, 100))
+    found = analyse(tmp_path, cohort, preset="paper", max_k=5, heldout_folds=2)
+    assert found.clustering["smallest"].min() <= 2
+    assert found.subtypes_by_k.groupby("k").size().to_dict() == dict.fromkeys(range(2, 6), 40)
+
+
 def test_every_sample_has_a_subtype_at_every_k(findings):
     by_k = findings.subtypes_by_k.pivot(index="sample", columns="k", values="subtype")
     calls = findings.assignments.set_index("sample")["subtype"].sort_index()

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from oncosift.settings.subtype import NewData
 from oncosift.subtype.calling import BATCH, OFF_SCALE, SPARSE, Called, standardised_together
 from oncosift.subtype.model import RiskModel, SubtypeModel
-from oncosift.subtype.panel import Measured
+from oncosift.subtype.panel import Measured, Panel
 
 _LARGEST_BATCH_SHIFT = 0.2  # in the log hazard ratio
 
@@ -35,12 +36,12 @@ def score_alone(
     )
     found, shift, unknown = score.predict(panel.standardise(samples)), np.zeros(len(values)), batch < 0
     departures = panel.departures(samples)
-    fits = panel.accepts(departures, model.rules)
+    fits = _on_platform(panel, departures, model.rules)
     for number in range(len(model.batches)) if unknown.any() else ():
         supposed = replace(samples.rows(unknown), batch=np.full(unknown.sum(), number))
         moved = np.abs(score.predict(panel.standardise(supposed)) - found[unknown])
         shift[unknown] = np.maximum(shift[unknown], moved)
-        fits[unknown] |= panel.accepts(panel.departures(supposed), model.rules)
+        fits[unknown] |= _on_platform(panel, panel.departures(supposed), model.rules)
     faults = [risk.lacks_features(samples.values, model.rules), ~fits, shift > _LARGEST_BATCH_SHIFT]
     withheld = np.select(faults, [SPARSE, OFF_SCALE, BATCH], "")
     off_scale = (withheld == OFF_SCALE) & (called.withheld == "")
@@ -59,6 +60,12 @@ def score_together(
         return _scored(np.zeros(len(values)), np.full(len(values), SPARSE), values.index)
     panel, samples = standardised_together(risk.score.panel, values, kind, batches, usable)
     return _scored(risk.score.predict(panel.standardise(samples)), np.where(usable, "", SPARSE), values.index)
+
+
+def _on_platform(panel: Panel, departures: np.ndarray, rules: NewData) -> np.ndarray:
+    """Only the residual, the last of the departures, can overrule the markers' check of the scale."""
+    residual_fits = np.abs(departures[:, -1]) <= panel.scaling.limits(1, rules)[-1]
+    return residual_fits | panel.accepts(departures, rules)
 
 
 def _scored(risk: np.ndarray, withheld: np.ndarray, samples: pd.Index) -> Scored:

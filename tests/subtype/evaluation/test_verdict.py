@@ -45,7 +45,10 @@ def test_no_clusters_and_confounding_are_said_only_when_so():
     doubts = ("no evidence of separate clusters", "may be technical")
     assert not any(doubt in text_of(trial(1)) for doubt in doubts)
     assert all(
-        doubt in text_of(trial(1), structure="continuum", structure_p=0.3, confounded_by=["batch"])
+        doubt
+        in text_of(
+            trial(1), structure="continuum", separate_clusters=1, structure_p=0.3, confounded_by=["batch"]
+        )
         for doubt in doubts
     )
 
