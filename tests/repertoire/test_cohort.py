@@ -114,7 +114,7 @@ def test_a_format_that_follows_the_tissue_withholds_what_programs_call_different
 )
 def test_the_models_that_can_run_do(samples, missing, skipped):
     cohort, folds = analyse(blanked(samples, missing), ["P01"], cnn_candidates=1, cnn_epochs=1)
-    assert set(cohort.skipped) == skipped and cohort.primary == "ensemble"
+    assert set(cohort.skipped) == skipped and cohort.primary == "combined"
     assert np.isfinite(folds[0].sequences.filter(like="score_")).all(axis=None)
     assert len(folds[0].tissue_scores) == 2 * len(cohort.models)
 
