@@ -124,6 +124,11 @@ class Assessment(Classes):
     fdr: float = param(0.05, "False discovery rate for differential features and pathways.", gt=0, lt=1)
     fold_change: float = param(2, "Least fold change of a differential feature, if the scale is known.", ge=1)
     gene_sets: Text | None = param(None, "GMT file or URL, or `reactome` to download it.", file=True)
+    pathway_test: Literal["ranks", "overlap"] = param(
+        "ranks",
+        "Test the ranks of all genes, or the overlap with the differential ones.",
+        paper="overlap",
+    )
     min_gene_set: int = param(5, "Fewest measured genes of a gene set that is tested.", ge=1)
     max_gene_set: int = param(500, "Most measured genes of a gene set that is tested.", ge=1)
 

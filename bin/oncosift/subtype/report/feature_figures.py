@@ -1,4 +1,4 @@
-"""Figures of features and what is built on them: classifiers, heat maps, volcano plots and pathways."""
+"""Figures of features and what is built on them: classifiers, heat maps and volcano plots."""
 
 from typing import Any, NamedTuple
 
@@ -90,18 +90,3 @@ def _name_points(axes: Axes, rows: pd.DataFrame, side: int) -> None:
         axes.annotate(
             shorten(name, 11), (x, y), position, textcoords="axes fraction", arrowprops=line, **text
         )
-
-
-def pathways(enriched: pd.DataFrame, k: int) -> Figure:
-    figure, axes = new_figure(height=1.0 + 0.19 * len(enriched))
-    colours, places = subtype_colours(k), range(len(enriched))
-    heights = -np.log10(enriched["fdr"].clip(lower=1e-300))
-    bars = axes.barh(places, heights, color=enriched["subtype"].map(colours))
-    axes.bar_label(
-        bars, [f"{row.overlap}/{row.set_size}" for row in enriched.itertuples()], padding=2, size=6
-    )
-    axes.set_yticks(places, [shorten(name, 58) for name in enriched["gene_set"]], size=7)
-    axes.set(xlabel="\N{MINUS SIGN}log10 false discovery rate", ylim=(len(enriched) - 0.4, -0.6))
-    axes.set_xlim(0, 1.15 * heights.max())
-    add_key(figure, {name: colours[name] for name in enriched["subtype"]})
-    return figure

@@ -14,12 +14,12 @@ from oncosift.subtype.evaluation.findings import Findings
 from oncosift.subtype.evaluation.labels import CLASSIFIER_NAMES, display_names
 from oncosift.subtype.report import cluster_figures, feature_figures, tables
 from oncosift.subtype.report.clinical_sections import draw_curves, subtype_panels, tested
+from oncosift.subtype.report.pathways import add_pathways
 from oncosift.subtype.report.splitting import splitting
 from oncosift.subtype.report.treatment_section import compared_arms
 
 _LISTED = 20
 _FEWEST_HEAT_ROWS = 10
-_PATHWAYS_EACH = 8
 _MAP_READING = (
     "Each cell is a pair of samples, and is dark if they fall together in most resamples. Solid blocks on "
     "white are stable clusters."
@@ -165,7 +165,7 @@ def biology(page: Page, findings: Findings, settings: SubtypeSettings) -> None:
     page.table(
         _top_features(found, headings), "The strongest differences (all are in differential.tsv)", folded=True
     )
-    _pathways(page, findings, fdr)
+    add_pathways(page, findings, fdr)
     _prognostic(page, findings.prognostic, settings)
 
 
@@ -187,24 +187,6 @@ def _measure(findings: Findings, fold_change: float) -> tuple[feature_figures.Me
         ),
         "The base of the logarithm is unknown, so differences are measured in standard deviations, pooled "
         "over all features. If you know the base, give it with --scale.",
-    )
-
-
-def _pathways(page: Page, findings: Findings, fdr: float) -> None:
-    enriched = findings.enrichment[findings.enrichment["fdr"] < fdr]
-    if enriched.empty:
-        why = (
-            findings.context["why_no_enrichment"]
-            or f"none is enriched at a false discovery rate under {fdr:g}"
-        )
-        page.text(f"No pathways are shown, because {why}.")
-        return
-    page.figure(
-        "pathways",
-        feature_figures.pathways(enriched.groupby("subtype").head(_PATHWAYS_EACH), findings.summary["k"]),
-        "Pathways among the features that are higher in each subtype",
-        "A longer bar is stronger evidence of enrichment. Beside it are the pathway's genes that are "
-        "higher, out of those that were measured. All pathways are in enrichment.tsv.",
     )
 
 
