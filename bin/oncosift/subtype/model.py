@@ -11,6 +11,7 @@ from oncosift.settings.subtype import NewData
 from oncosift.subtype.panel import Measured
 from oncosift.subtype.predictors.risk import RiskScore
 from oncosift.subtype.predictors.subtypes import SubtypeCaller
+from oncosift.subtype.records import subtype_names
 from oncosift.subtype.scaling import APART_FROM_ZERO
 
 _PLAIN = ("embedding", "scale", "zero_is_gap", "batch_column", "batches")
@@ -54,7 +55,9 @@ class SubtypeModel:
     ``detection`` is how often each marker was measured, in the subtype that has it least. ``scale`` is
     that of the training file, and ``zero_is_gap`` says how to read a logarithm of 0. ``offsets`` has a row
     for each of the ``batches`` of ``batch_column``, which is None if batches were not centred.
-    ``risk`` is None in a model of format 1, and if there were too few events.
+    ``risk`` is None in a model of format 1, and if there were too few events. ``known_names`` are
+    the user's own names for the subtypes, if they gave any. ``panels`` are whole models of the same subtypes
+    that read fewer features, the largest first. A panel's risk score reads only the panel's markers.
     """
 
     caller: SubtypeCaller
@@ -68,6 +71,13 @@ class SubtypeModel:
     offsets: np.ndarray
     rules: NewData
     risk: RiskModel | None
+    known_names: tuple[str, ...] = ()
+    panels: tuple["SubtypeModel", ...] = ()
+
+    @property
+    def names(self) -> list[str]:
+        """The subtypes' names, by label."""
+        return subtype_names(self.caller.k, self.known_names)
 
     def batch_numbers(self, batches: pd.Series) -> np.ndarray:
         """Each batch's place among those of training, or -1."""
@@ -93,6 +103,10 @@ class SubtypeModel:
         if self.risk:
             risk_content, risk_parts = self.risk.saved()
             content, parts = content | risk_content, parts | risk_parts
+        panels = [panel.saved() for panel in self.panels]
+        content |= {"known_names": list(self.known_names), "panels": [panel.content for panel in panels]}
+        for number, panel in enumerate(panels):
+            parts |= {f"panel{number}_{name}": arrays for name, arrays in panel.parts.items()}
         return SavedModel("subtype", content, parts | {"batches": {"offsets": self.offsets}})
 
     @classmethod
@@ -106,8 +120,16 @@ class SubtypeModel:
             offsets=saved.parts["batches"]["offsets"],
             rules=NewData(**content["rules"]),
             risk=RiskModel.from_saved(content, saved.parts) if "risk" in content else None,
+            known_names=tuple(content["known_names"]),
+            panels=tuple(cls.from_saved(_panel(saved, number)) for number in range(len(content["panels"]))),
             **{name: content[name] for name in _PLAIN},
         )
+
+
+def _panel(saved: SavedModel, number: int) -> SavedModel:
+    prefix = f"panel{number}_"
+    parts = {name.removeprefix(prefix): part for name, part in saved.parts.items() if name.startswith(prefix)}
+    return SavedModel(saved.analysis, saved.content["panels"][number], parts)
 
 
 def _from_format_1(saved: SavedModel) -> SavedModel:
@@ -120,6 +142,8 @@ def _from_format_1(saved: SavedModel) -> SavedModel:
         "zero_is_gap": bool(np.nanquantile(scaling["mean"] - 2 * scaling["sd"], 0.01) > APART_FROM_ZERO),
         "batch_column": "" if content["batches"] else None,
         "batches": [],
+        "known_names": [],
+        "panels": [],
     }
     empty: dict[str, Arrays] = {
         "panel": {"depth": np.empty(0), "unusual": np.empty((0, len(scaling["typical"])))},

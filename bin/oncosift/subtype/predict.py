@@ -19,7 +19,6 @@ from oncosift.subtype.calling import BATCH, OFF_SCALE, SPARSE, Called, call_alon
 from oncosift.subtype.model import SubtypeModel
 from oncosift.subtype.new_samples import describe_departures
 from oncosift.subtype.predictors.risk import survival_from
-from oncosift.subtype.records import subtype_name
 from oncosift.subtype.risk_calling import Scored, score_alone, score_together
 
 _BORDERLINE = 0.75  # of a limit of the scale
@@ -137,7 +136,10 @@ def _is_another_platform(model: SubtypeModel, called: Called) -> bool:
 def _table(model: SubtypeModel, called: Called, scored: Scored | None) -> pd.DataFrame:
     samples = called.values.index
     found = pd.DataFrame(called.probabilities, samples)[called.withheld == ""]
-    calls = {"subtype": found.idxmax(axis=1).map(subtype_name), "probability": found.max(axis=1)}
+    calls = {
+        "subtype": found.idxmax(axis=1).map(dict(enumerate(model.names))),
+        "probability": found.max(axis=1),
+    }
     table = pd.DataFrame(calls).assign(risk=scored.risk[found.index] if scored else np.nan)
     baseline = model.risk.baseline if model.risk else None
     table["predicted_survival"] = np.nan if baseline is None else survival_from(table["risk"], baseline)

@@ -4,6 +4,7 @@ A *label* is a subtype's number: 0 is S1, which has the best prognosis among the
 clustered. Samples and features are sorted by id everywhere.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,11 @@ from oncosift.records import Record
 
 def subtype_name(label: int) -> str:
     return f"S{label + 1}"
+
+
+def subtype_names(k: int, known: Sequence[str] = ()) -> list[str]:
+    """The names that users see, by label: their own, or else S1, S2 and so on."""
+    return list(known) or [subtype_name(label) for label in range(k)]
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,6 @@ from oncosift.subtype.evaluation.covariates import encode, too_few_events
 from oncosift.subtype.evaluation.labels import SUBTYPE
 from oncosift.subtype.evaluation.patients import Patients, hazard_ratio, why_no_ratio
 from oncosift.subtype.evaluation.prognosis import why_no_test
-from oncosift.subtype.records import subtype_name
 
 LEAST_GAIN = 0.01  # in the held-out C-index: the least that its two decimals always show
 
@@ -56,7 +55,7 @@ def added_value(patients: Patients) -> tuple[dict[str, Any], list[dict[str, Any]
     else:
         tests["reason"] = "the covariates determine the subtype"
     contrasts = [
-        (SUBTYPE, f"{subtype_name(code)} against {subtype_name(present[0])}") for code in present[1:]
+        (SUBTYPE, f"{patients.names[code]} against {patients.names[present[0]]}") for code in present[1:]
     ]
     rows = _ratios(patients, reduced, "covariates", [], terms.labels)
     return tests, rows + _ratios(patients, full, "covariates and subtype", contrasts, terms.labels)

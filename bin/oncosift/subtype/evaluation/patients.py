@@ -10,6 +10,7 @@ from scipy.stats import studentized_range
 from oncosift.stats.constants import ALPHA, FOLD_VARIANCE, Z_95
 from oncosift.stats.cox import CoxModel
 from oncosift.stats.survival import Survival
+from oncosift.subtype.records import subtype_names
 
 NO_RATIO = {"hazard_ratio": np.nan, "ci_low": np.nan, "ci_high": np.nan}
 
@@ -31,6 +32,12 @@ class Patients:
     covariates: pd.DataFrame
     horizon: float | None
     landmark: float | None = 0.0
+    known_names: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> list[str]:
+        """The subtypes' names, by label."""
+        return subtype_names(self.k, self.known_names)
 
     def __len__(self) -> int:
         return len(self.subtype)

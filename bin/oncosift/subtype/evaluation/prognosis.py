@@ -17,7 +17,6 @@ from oncosift.subtype.evaluation.patients import (
     reasons,
     why_no_ratio,
 )
-from oncosift.subtype.records import subtype_name
 
 FEW_EXPECTED = 20
 
@@ -88,7 +87,7 @@ def why_no_test(patients: Patients) -> str:
         return "there are no events"
     called = np.unique(patients.subtype[patients.survival.known])
     if len(called) == 1:
-        return f"every patient was called {subtype_name(called[0])}"
+        return f"every patient was called {patients.names[called[0]]}"
     return "the subtypes were never at risk together when an event could tell them apart"
 
 
@@ -116,12 +115,12 @@ def survival_by_subtype(patients: Patients) -> list[dict[str, Any]]:
         rows.append(
             {
                 "set": patients.name,
-                "subtype": subtype_name(code),
+                "subtype": patients.names[code],
                 "n": len(own),
                 "events": own.survival.events,
                 "median_survival": kaplan_meier(own.survival).median,
                 **dict(zip(("survival", "survival_low", "survival_high"), estimate, strict=True)),
-                "against": subtype_name(present[0]) if term >= 0 else None,
+                "against": patients.names[present[0]] if term >= 0 else None,
                 **ratio,
                 "reason": reasons(why_no_estimate, why),
             }
@@ -134,7 +133,9 @@ def curves(patients: Patients) -> list[pd.DataFrame]:
     treated = np.where(patients.in_arms, patients.treated, np.nan)
     arms = {"all": True, "treated": treated == 1, "untreated": treated == 0}
     return [
-        pd.DataFrame(vars(kaplan_meier(patients.survival[rows]))).assign(subtype=subtype_name(code), arm=arm)
+        pd.DataFrame(vars(kaplan_meier(patients.survival[rows]))).assign(
+            subtype=patients.names[code], arm=arm
+        )
         for code in range(patients.k)
         for arm, in_arm in arms.items()
         if (rows := (patients.subtype == code) & in_arm & patients.survival.known).any()

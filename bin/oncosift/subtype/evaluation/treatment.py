@@ -21,7 +21,6 @@ from oncosift.subtype.evaluation.patients import (
     why_no_ratio,
 )
 from oncosift.subtype.evaluation.prognosis import survival_at_horizon
-from oncosift.subtype.records import subtype_name
 
 _ARMS = {"treated": 1, "untreated": 0}
 _NO_UNIT = "the unit of time is unknown, so the landmark cannot be placed"
@@ -60,7 +59,7 @@ def treatment_effects(patients: Patients) -> tuple[dict[str, Any], list[dict[str
         ratio, why = main.ratio(code)
         standardised = {} if why_crude or why or why_no_survival else main.standardised(code)
         rows.append(
-            {"set": patients.name, "subtype": subtype_name(code)}
+            {"set": patients.name, "subtype": patients.names[code]}
             | arms
             | ratio
             | standardised
@@ -87,7 +86,7 @@ def balance(patients: Patients, columns: pd.DataFrame) -> list[dict[str, Any]]:
                 rows.append(
                     {
                         "set": patients.name,
-                        "subtype": subtype_name(code),
+                        "subtype": patients.names[code],
                         "variable": variable,
                         "level": level or None,
                         "treated": treated.mean(),
@@ -101,7 +100,7 @@ def balance(patients: Patients, columns: pd.DataFrame) -> list[dict[str, Any]]:
 def _only_counts(patients: Patients) -> list[dict[str, Any]]:
     groups = {code: patients[patients.subtype == code] for code in np.unique(patients.subtype).tolist()}
     return [
-        {"set": patients.name, "subtype": subtype_name(code), **_counts(own), "reason": _NO_UNIT}
+        {"set": patients.name, "subtype": patients.names[code], **_counts(own), "reason": _NO_UNIT}
         for code, own in groups.items()
     ]
 
