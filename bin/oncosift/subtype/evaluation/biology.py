@@ -78,21 +78,11 @@ def enrichment(
     Every set of a fit size counts towards the false discovery rate, but only those with a hit are listed.
     Returns the table, and the reason if it is empty.
     """
-    if gene_sets is None:
-        return table("enrichment", []), "no gene sets were given (--gene_sets)"
     genes = display_names(differences).str.upper()
     measured = set(genes)
-    members = {name: measured.intersection(map(str.upper, listed)) for name, listed in gene_sets.items()}
-    tested = {
-        name: own
-        for name, own in members.items()
-        if settings.min_gene_set <= len(own) <= settings.max_gene_set
-    }
+    tested = measured_sets(measured, gene_sets or {}, settings)
     if not tested:
-        return table("enrichment", []), (
-            f"no gene set has {settings.min_gene_set} to {settings.max_gene_set} of the measured features. "
-            "If their ids are not gene symbols, give --feature_symbols"
-        )
+        return table("enrichment", []), no_set_fits(gene_sets, settings)
     sizes = np.array([len(own) for own in tested.values()])
     found = []
     for name, higher in genes.groupby(differences["higher_in"].where(differences["higher_in"] != REST)):
@@ -112,6 +102,28 @@ def enrichment(
     if not found:
         return table("enrichment", []), NO_OVERLAP
     return table("enrichment", pd.concat(found)), None
+
+
+def measured_sets(
+    measured: set[str], gene_sets: Mapping[str, Sequence[str]], settings: Assessment
+) -> dict[str, set[str]]:
+    """The ``measured`` genes, in upper case, of each set that has a fit number of them."""
+    members = {name: measured.intersection(map(str.upper, listed)) for name, listed in gene_sets.items()}
+    return {
+        name: own
+        for name, own in members.items()
+        if settings.min_gene_set <= len(own) <= settings.max_gene_set
+    }
+
+
+def no_set_fits(gene_sets: Mapping[str, Sequence[str]] | None, settings: Assessment) -> str:
+    """Why no set was tested."""
+    if gene_sets is None:
+        return "no gene sets were given (--gene_sets)"
+    return (
+        f"no gene set has {settings.min_gene_set} to {settings.max_gene_set} of the measured features. "
+        "If their ids are not gene symbols, give --feature_symbols"
+    )
 
 
 def _named(symbols: pd.Series) -> pd.DataFrame:
