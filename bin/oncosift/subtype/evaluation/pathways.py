@@ -59,6 +59,7 @@ def pathways(
     samples = pd.DataFrame({"sample": values.columns, "subtype": [subtype_name(one) for one in subtype]})
     summary = {
         "test": settings.pathway_test,
+        "fdr": settings.fdr,
         "gene_sets": len(gene_sets or {}),
         "tested": len(tested),
         "significant": found.loc[found["fdr"] < settings.fdr, "gene_set"].nunique(),

@@ -4,42 +4,84 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from oncosift.formatting import counted
 from oncosift.report.page import Page
-from oncosift.report.style import new_figure, shorten
+from oncosift.report.style import DIVERGING, new_figure, shorten
 from oncosift.subtype.evaluation.findings import Findings
-from oncosift.subtype.report.charts import add_key, subtype_colours
+from oncosift.subtype.evaluation.pathways import matching_sentences, score_column
+from oncosift.subtype.report.charts import add_key, draw_subtype_strip, subtype_colours
 
 _PATHWAYS_EACH = 8
+_NAME_LENGTH = 58
 
 
-def add_pathways(page: Page, findings: Findings, fdr: float) -> None:
-    enriched = findings.enrichment[findings.enrichment["fdr"] < fdr]
-    if enriched.empty:
-        why = (
-            findings.context["why_no_enrichment"]
-            or f"none is enriched at a false discovery rate under {fdr:g}"
+def add_pathways(page: Page, findings: Findings, fdr: float = 0.05) -> None:
+    found = findings.enrichment
+    summary = findings.summary.get("pathways") or {
+        "test": "overlap",
+        "fdr": fdr,
+        "gene_sets": 0,
+        "significant": found.loc[found["fdr"] < fdr, "gene_set"].nunique(),
+        "reason": findings.context["why_no_enrichment"],
+    }
+    if summary["gene_sets"]:
+        (page.note if summary["few_matched"] else page.text)(" ".join(matching_sentences(summary)))
+    passed, cut = found[found["fdr"] < summary["fdr"]], f"at a false discovery rate under {summary['fdr']:g}"
+    if passed.empty:
+        page.text(f"No pathways are shown, because {summary['reason'] or f'none is enriched {cut}'}.")
+        return
+    page.text(
+        f"The subtypes differ in {counted(summary['significant'], 'gene set')} {cut}. Sets share genes, so "
+        "several can describe one process. All are in enrichment.tsv."
+    )
+    shown, k = passed.groupby("subtype").head(_PATHWAYS_EACH), findings.summary["k"]
+    if summary["test"] == "overlap":
+        title = "Pathways among the features that are higher in each subtype"
+        reading = "Beside it are the pathway's genes that are higher, out of those that were measured."
+    else:
+        title = "The strongest pathways of each subtype"
+        reading = (
+            "Beside it are the pathway's direction in that subtype, and its genes that differ that way on "
+            "their own, out of those that were measured."
         )
-        page.text(f"No pathways are shown, because {why}.")
+    page.figure("pathways", _bars(shown, k), title, f"A longer bar is stronger evidence. {reading}")
+    if "pathway_scores" not in findings.tables:
         return
     page.figure(
-        "pathways",
-        _bars(enriched.groupby("subtype").head(_PATHWAYS_EACH), findings.summary["k"]),
-        "Pathways among the features that are higher in each subtype",
-        "A longer bar is stronger evidence of enrichment. Beside it are the pathway's genes that are "
-        "higher, out of those that were measured. All pathways are in enrichment.tsv.",
+        "pathway_scores",
+        _scores(findings.tables["pathway_scores"], shown["gene_set"].unique().tolist(), k),
+        "Pathway scores by subtype",
+        "Each row is a pathway and each column a patient, red where its genes are high and blue where they "
+        "are low. The scores for every pathway are in pathway_scores.tsv.",
     )
 
 
-def _bars(enriched: pd.DataFrame, k: int) -> Figure:
-    figure, axes = new_figure(height=1.0 + 0.19 * len(enriched))
-    colours, places = subtype_colours(k), range(len(enriched))
-    heights = -np.log10(enriched["fdr"].clip(lower=1e-300))
-    bars = axes.barh(places, heights, color=enriched["subtype"].map(colours))
-    axes.bar_label(
-        bars, [f"{row.overlap}/{row.set_size}" for row in enriched.itertuples()], padding=2, size=6
-    )
-    axes.set_yticks(places, [shorten(name, 58) for name in enriched["gene_set"]], size=7)
-    axes.set(xlabel="\N{MINUS SIGN}log10 false discovery rate", ylim=(len(enriched) - 0.4, -0.6))
-    axes.set_xlim(0, 1.15 * heights.max())
-    add_key(figure, {name: colours[name] for name in enriched["subtype"]})
+def _bars(shown: pd.DataFrame, k: int) -> Figure:
+    figure, axes = new_figure(height=1.0 + 0.19 * len(shown))
+    colours, places = subtype_colours(k), range(len(shown))
+    heights = -np.log10(shown["fdr"].clip(lower=1e-300))
+    bars = axes.barh(places, heights, color=shown["subtype"].map(colours))
+    counts = shown["overlap"].astype(str) + "/" + shown["set_size"].astype(str)
+    labels = shown["direction"] + ", " + counts if "direction" in shown else counts
+    axes.bar_label(bars, labels.tolist(), padding=2, size=6)
+    axes.set_yticks(places, [shorten(name, _NAME_LENGTH) for name in shown["gene_set"]], size=7)
+    axes.set(xlabel="\N{MINUS SIGN}log10 false discovery rate", ylim=(len(shown) - 0.4, -0.6))
+    axes.set_xlim(0, 1.3 * heights.max())
+    add_key(figure, {name: colours[name] for name in shown["subtype"]})
+    return figure
+
+
+def _scores(scores: pd.DataFrame, gene_sets: list[str], k: int) -> Figure:
+    colours = subtype_colours(k)
+    labels = pd.Index(list(colours)).get_indexer(pd.Index(scores["subtype"]))
+    order = np.argsort(labels, kind="stable")
+    values = scores[[score_column(name) for name in gene_sets]].to_numpy(dtype=float)[order].T
+    figure, axes = new_figure(height=1.2 + 0.17 * max(len(gene_sets), 5))
+    image = axes.imshow(values, cmap=DIVERGING, vmin=-1.5, vmax=1.5, aspect="auto", interpolation="nearest")
+    draw_subtype_strip(axes, labels[order].tolist())
+    axes.set(xticks=[], xlabel="Discovery samples, by subtype", frame_on=False)
+    axes.set_yticks(range(len(gene_sets)), [shorten(name, _NAME_LENGTH) for name in gene_sets], size=7)
+    axes.tick_params(length=0)
+    figure.colorbar(image, label="Mean z-score", shrink=0.6, aspect=25, extend="both")
+    add_key(figure, colours)
     return figure
