@@ -1,6 +1,6 @@
 """The saved subtype model: its predictors, and how to read a new file for it."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 
 from oncosift.model_folder import Arrays, SavedModel
 from oncosift.settings.subtype import NewData
+from oncosift.subtype.likeness import Likeness
 from oncosift.subtype.panel import Measured
 from oncosift.subtype.predictors.risk import RiskScore
 from oncosift.subtype.predictors.subtypes import SubtypeCaller
@@ -22,7 +23,7 @@ class RiskModel:
     """``symbols`` and the batches' ``offsets`` are those of the score's features.
 
     ``baseline`` is the cumulative hazard at ``horizon_years`` at a risk of 0. Both are None if the unit of
-    time was unknown, or follow-up ended before the horizon.
+    time was unknown, or follow-up ended before the horizon. ``likeness`` is None if the features are few.
     """
 
     score: RiskScore
@@ -30,6 +31,7 @@ class RiskModel:
     offsets: np.ndarray
     horizon_years: float | None = None
     baseline: float | None = None
+    likeness: Likeness | None = None
 
     def lacks_features(self, values: np.ndarray, rules: NewData) -> np.ndarray:
         """Which samples have too little of the score to be given one."""
@@ -39,13 +41,16 @@ class RiskModel:
         content, parts = self.score.saved()
         content["risk_symbols"] = list(self.symbols)
         content["horizon"] = {"horizon_years": self.horizon_years, "baseline": self.baseline}
+        if self.likeness:
+            parts["likeness"] = asdict(self.likeness)
         return content, parts | {"risk_batches": {"offsets": self.offsets}}
 
     @classmethod
     def from_saved(cls, content: dict[str, Any], parts: dict[str, Arrays]) -> Self:
         score = RiskScore.from_saved(content, parts)
         symbols = pd.Series(content["risk_symbols"], score.features)
-        return cls(score, symbols, parts["risk_batches"]["offsets"], **content["horizon"])
+        likeness = Likeness(**parts["likeness"]) if "likeness" in parts else None
+        return cls(score, symbols, parts["risk_batches"]["offsets"], likeness=likeness, **content["horizon"])
 
 
 @dataclass(frozen=True)

@@ -60,6 +60,10 @@ class Panel:
     def standardise(self, samples: Measured) -> np.ndarray:
         return self.scaling.standardise(_comparable(samples, self.depth))
 
+    def observed(self, samples: Measured) -> np.ndarray:
+        """The z-scores, with the gaps left as gaps."""
+        return np.where(np.isnan(samples.values), np.nan, self.standardise(samples))
+
     def departures(self, samples: Measured) -> np.ndarray:
         return self.scaling.departures(_comparable(samples, self.depth))
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from oncosift.stats.survival import Survival
 from oncosift.subtype.evaluation.covariates import encode, numbers_where_possible, too_few_events
+from oncosift.subtype.likeness import Likeness
 from oncosift.subtype.model import RiskModel
 from oncosift.subtype.predictors.base import standardise_new
 from oncosift.subtype.predictors.risk import FEWEST_EVENTS, RiskScore, risks_with_covariates
@@ -43,7 +44,8 @@ def fit_risk(
         tables.append(table.assign(fold=fold.fold))
     symbols = prepared.features["symbol"].loc[score.features]
     risks = pd.concat(tables).rename_axis("sample").reset_index().reindex(columns=_COLUMNS)
-    return RiskModel(score, symbols, whole.own.offsets[:, whole.eligible]), risks
+    own = whole.own.columns(whole.eligible)
+    return RiskModel(score, symbols, own.offsets, likeness=Likeness.fit(score.panel.observed(own))), risks
 
 
 def _fit(split: Split) -> tuple[RiskScore, pd.DataFrame, np.ndarray]:

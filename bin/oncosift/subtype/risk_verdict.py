@@ -16,9 +16,9 @@ def risk_sentences(summary: dict[str, Any], least: int) -> Iterator[str]:
     if risk["reason"]:
         yield f"There is no risk score: {risk['reason']}."
         return
-    if tests["heldout"]["events"] < least:
+    if "heldout" in tests and tests["heldout"]["events"] < least:
         yield "The discovery set has too few events to judge the risk score."
-    else:
+    elif "heldout" in tests:
         yield _prediction(risk, "heldout", "held-out patients")
         yield from _beside_covariates(risk)
     if "validation" in tests and tests["validation"]["events"] >= least:

@@ -29,6 +29,21 @@ def verdict(summary: dict[str, Any], effects: pd.DataFrame, settings: Assessment
         _confounding(summary),
         chain(_discovery(summary, least), _validation(summary, least)),
     ]
+    return _outcomes(summary, effects, settings, paragraphs)
+
+
+def frozen_verdict(
+    summary: dict[str, Any], effects: pd.DataFrame, settings: Assessment, opening: list[Iterator[str]]
+) -> list[str]:
+    """The same for a saved model in a validation set, after the paragraphs of the ``opening``."""
+    return _outcomes(summary, effects, settings, [*opening, _validation(summary, settings.min_events)])
+
+
+def _outcomes(
+    summary: dict[str, Any], effects: pd.DataFrame, settings: Assessment, paragraphs: list[Iterator[str]]
+) -> list[str]:
+    """The ``paragraphs``, and those on added value, risk and treatment."""
+    least = settings.min_events
     if settings.covariates:
         paragraphs.append(_added_value(summary, least))
     paragraphs.append(risk_sentences(summary, least))

@@ -57,7 +57,24 @@ def table(name: str, rows: Iterable[dict[str, Any]] | pd.DataFrame) -> pd.DataFr
 
 
 @dataclass(frozen=True)
-class Findings(Results):
+class ClinicalFindings(Results):
+    """What a run shares with the validation of a saved model. ``Findings`` describes the fields."""
+
+    context: dict[str, Any]
+    assignments: pd.DataFrame
+    risk_thirds: pd.DataFrame
+    risk_weights: pd.DataFrame
+    survival: pd.DataFrame
+    hazard_ratios: pd.DataFrame
+    treatment: pd.DataFrame
+    balance: pd.DataFrame
+    baseline: pd.DataFrame
+    curves: pd.DataFrame
+    risk_curves: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Findings(ClinicalFindings):
     """The users' tables, which ``COLUMNS`` names, and what else the report shows.
 
     ``context`` has what only the report tells: what was read and done.
@@ -71,26 +88,15 @@ class Findings(Results):
 
     TABLES = tuple(COLUMNS)
 
-    context: dict[str, Any]
-    assignments: pd.DataFrame
     subtypes_by_k: pd.DataFrame
-    risk_thirds: pd.DataFrame
-    risk_weights: pd.DataFrame
     embeddings: pd.DataFrame
     clustering: pd.DataFrame
     classifiers: pd.DataFrame
-    survival: pd.DataFrame
-    hazard_ratios: pd.DataFrame
-    treatment: pd.DataFrame
     treatment_compared: pd.DataFrame
-    balance: pd.DataFrame
     markers: pd.DataFrame
     prognostic: pd.DataFrame
     differential: pd.DataFrame
     enrichment: pd.DataFrame
-    baseline: pd.DataFrame
-    curves: pd.DataFrame
-    risk_curves: pd.DataFrame
     maps: np.ndarray
     map_labels: pd.DataFrame
     cdf: pd.DataFrame

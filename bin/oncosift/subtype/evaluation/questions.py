@@ -12,7 +12,7 @@ from oncosift.subtype.evaluation.added_value import added_value, heldout_c_indic
 from oncosift.subtype.evaluation.findings import COLUMNS
 from oncosift.subtype.evaluation.labels import PATIENTS
 from oncosift.subtype.evaluation.patients import Patients, reasons
-from oncosift.subtype.evaluation.sets import Sets
+from oncosift.subtype.evaluation.sets import ClinicalSets, Sets
 from oncosift.subtype.records import Clusters, subtype_name
 from oncosift.subtype.split import random_ranks
 
@@ -20,28 +20,16 @@ Row = dict[str, Any]
 _VALIDATION_FOLDS = 5
 
 
-class Answers:
+class SetAnswers:
     """Gathers each table's ``rows``, Kaplan-Meier ``curves``, and the ``summary``'s tests."""
 
-    def __init__(self, sets: Sets, seed: int) -> None:
+    def __init__(self, sets: ClinicalSets, seed: int) -> None:
         self._sets, self._seed = sets, seed
         self.rows: dict[str, list[Row]] = {name: [] for name in COLUMNS}
         self.curves: list[pd.DataFrame] = []
         self.summary: dict[str, dict[str, Any]] = {"prognosis": {}, "added_value": {}, "treatment": {}}
-        subtyping = sets.subtyping
-        main, validation = subtyping.clusters[0], sets.validation(subtyping.classified.classifier)
-        for patients in (sets.unbiased(main), validation):
-            if len(patients):
-                self._evaluate_set(patients)
-        self._evaluate_heldout(main)
-        for clusters in subtyping.clusters:
-            self._compare_embedding(clusters)
-        for classifier in subtyping.classified.classifiers.to_dict("records"):
-            self._compare_classifier(classifier)
-        self._describe(sets.discovery(main), tested=not main.saw_survival)
-        self._describe(validation, tested=True)
 
-    def _evaluate_set(self, patients: Patients) -> None:
+    def evaluate_set(self, patients: Patients) -> None:
         name = patients.name
         if name != "heldout":
             self._keep_prognosis(patients, prognosis.compare_subtypes(patients))
@@ -62,17 +50,77 @@ class Answers:
         folds = [(ranks % _VALIDATION_FOLDS == fold, patients.subtype) for fold in range(_VALIDATION_FOLDS)]
         return heldout_c_indices(patients, folds)
 
+    def _keep_prognosis(self, patients: Patients, test: Row) -> None:
+        unit = {"time_unit": self._sets.time_unit(patients.name)}
+        self.summary["prognosis"][patients.name] = test | unit
+        self.rows["survival"] += [row | unit for row in prognosis.survival_by_subtype(patients)]
+
+    def keep_curves(self, method: str, patients: Patients) -> None:
+        year = self._sets.units_per_year(patients.name)
+        self.curves += [
+            curve.assign(
+                method=method, set=patients.name, time=curve["time"] / (year or 1), in_years=bool(year)
+            )
+            for curve in prognosis.curves(patients)
+        ]
+
+    def describe(self, patients: Patients, tested: bool) -> None:
+        """The baseline table. Outcomes are described by set only: by subtype they are in ``survival``."""
+        name, survival = patients.name, patients.survival
+        columns = self._sets.without_treatment(self._sets.columns(name), name)
+        columns = columns.assign(treated=pd.Series(patients.treated, columns.index).map({1: "yes", 0: "no"}))
+        columns = columns.dropna(axis="columns", how="all")
+        event = pd.Series(np.where(survival.event, "yes", "no"), columns.index).where(survival.known)
+        parts = self._sets.parts(name)
+        by_part = {"all": np.ones(len(patients), dtype=bool)}
+        by_part |= {part: (parts == part).to_numpy() for part in ("training", "test")}
+        by_subtype = {subtype_name(label): patients.subtype == label for label in range(patients.k)}
+        p_values = {
+            variable: baseline.association_p(
+                column, patients.subtype, derive_seed(self._seed, "table", variable)
+            )
+            for variable, column in columns.items()
+            if tested
+        }
+        rows = [
+            {"group": group, "variable": PATIENTS, "n": members.sum()}
+            for group, members in (by_part | by_subtype).items()
+            if members.any()
+        ]
+        rows += baseline.describe(columns.assign(**{"had the event": event}), by_part)
+        rows += [
+            row | {"p_value": p_values.get(row["variable"], np.nan)}
+            for row in baseline.describe(columns, by_subtype)
+        ]
+        self.rows["baseline"] += [row | {"set": name} for row in rows]
+
+
+class Answers(SetAnswers):
+    """A run's answers: for each set, embedding and classifier."""
+
+    _sets: Sets
+
+    def __init__(self, sets: Sets, seed: int) -> None:
+        super().__init__(sets, seed)
+        subtyping = sets.subtyping
+        main, validation = subtyping.clusters[0], sets.validation(subtyping.classified.classifier)
+        for patients in (sets.unbiased(main), validation):
+            if len(patients):
+                self.evaluate_set(patients)
+        self._evaluate_heldout(main)
+        for clusters in subtyping.clusters:
+            self._compare_embedding(clusters)
+        for classifier in subtyping.classified.classifiers.to_dict("records"):
+            self._compare_classifier(classifier)
+        self.describe(sets.discovery(main), tested=not main.saw_survival)
+        self.describe(validation, tested=True)
+
     def _evaluate_heldout(self, clusters: Clusters) -> None:
         patients = self._sets.heldout(clusters)
         self._keep_prognosis(patients, self._heldout(clusters))
         self.summary["heldout_c_index"] = heldout_c_indices(patients, self._sets.folds(clusters))
         if not clusters.saw_survival:
-            self._keep_curves(clusters.embedding, patients)
-
-    def _keep_prognosis(self, patients: Patients, test: Row) -> None:
-        unit = {"time_unit": self._sets.time_unit(patients.name)}
-        self.summary["prognosis"][patients.name] = test | unit
-        self.rows["survival"] += [row | unit for row in prognosis.survival_by_subtype(patients)]
+            self.keep_curves(clusters.embedding, patients)
 
     def _heldout(self, clusters: Clusters) -> Row:
         patients = self._sets.heldout(clusters)
@@ -126,51 +174,12 @@ class Answers:
 
     def _compare(self, method: str, patients: Patients) -> float:
         """Keep a method's curves and treatment effects, and return its interaction p-value."""
-        self._keep_curves(method, patients)
+        self.keep_curves(method, patients)
         if not _records_treatment(patients):
             return np.nan
         overall, effects = treatment.treatment_effects(self._sets.for_treatment(patients))
         self.rows["treatment_compared"] += [row | {"method": method} for row in effects]
         return overall["interaction_p"]
-
-    def _keep_curves(self, method: str, patients: Patients) -> None:
-        year = self._sets.units_per_year(patients.name)
-        self.curves += [
-            curve.assign(
-                method=method, set=patients.name, time=curve["time"] / (year or 1), in_years=bool(year)
-            )
-            for curve in prognosis.curves(patients)
-        ]
-
-    def _describe(self, patients: Patients, tested: bool) -> None:
-        """The baseline table. Outcomes are described by set only: by subtype they are in ``survival``."""
-        name, survival = patients.name, patients.survival
-        columns = self._sets.without_treatment(self._sets.columns(name), name)
-        columns = columns.assign(treated=pd.Series(patients.treated, columns.index).map({1: "yes", 0: "no"}))
-        columns = columns.dropna(axis="columns", how="all")
-        event = pd.Series(np.where(survival.event, "yes", "no"), columns.index).where(survival.known)
-        parts = self._sets.subtyping.classified.assignments.set_index("sample")["part"].loc[columns.index]
-        by_part = {"all": np.ones(len(patients), dtype=bool)}
-        by_part |= {part: (parts == part).to_numpy() for part in ("training", "test")}
-        by_subtype = {subtype_name(label): patients.subtype == label for label in range(patients.k)}
-        p_values = {
-            variable: baseline.association_p(
-                column, patients.subtype, derive_seed(self._seed, "table", variable)
-            )
-            for variable, column in columns.items()
-            if tested
-        }
-        rows = [
-            {"group": group, "variable": PATIENTS, "n": members.sum()}
-            for group, members in (by_part | by_subtype).items()
-            if members.any()
-        ]
-        rows += baseline.describe(columns.assign(**{"had the event": event}), by_part)
-        rows += [
-            row | {"p_value": p_values.get(row["variable"], np.nan)}
-            for row in baseline.describe(columns, by_subtype)
-        ]
-        self.rows["baseline"] += [row | {"set": name} for row in rows]
 
 
 def _records_treatment(patients: Patients) -> bool:

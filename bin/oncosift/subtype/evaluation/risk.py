@@ -17,7 +17,7 @@ from oncosift.subtype.evaluation.covariates import encode, too_few_events
 from oncosift.subtype.evaluation.findings import table
 from oncosift.subtype.evaluation.patients import Patients
 from oncosift.subtype.evaluation.prognosis import survival_at_horizon
-from oncosift.subtype.evaluation.sets import Sets
+from oncosift.subtype.evaluation.sets import ClinicalSets, Sets
 from oncosift.subtype.model import RiskModel
 from oncosift.subtype.predictors.risk import FEWEST_EVENTS, survival_from
 
@@ -25,24 +25,11 @@ THIRDS = ("low", "middle", "high")
 _INDICES = ("heldout_c_index", "covariates_c_index", "combined_c_index", "validation_c_index", "gain")
 
 
-class RiskAnswers:
-    """The ``summary``, each sample's ``scores``, and the ``thirds`` of risk with their ``curves``.
+class RiskTests:
+    """The ``summary`` of the sets that were assessed, and their ``thirds`` of risk with their ``curves``."""
 
-    ``baseline`` is the model's cumulative hazard at the horizon, at a risk of 0.
-    """
-
-    def __init__(self, sets: Sets) -> None:
-        self._sets, subtyping = sets, sets.subtyping
-        risks, heldout = subtyping.classified.risks, sets.heldout(subtyping.clusters[0])
-        baselines = {
-            fold: self._baseline(own, heldout) for fold, own in risks[~risks["is_new"]].groupby("fold")
-        }
-        self.baseline = baselines.get(0, np.nan)
-        new = risks[risks["is_new"]].set_index("sample").reindex(subtyping.prepared.samples.index)
-        self.scores = new[["risk", "covariates", "combined"]].astype(float)
-        self.scores["predicted_survival"] = survival_from(
-            self.scores["risk"].to_numpy(), new["fold"].map(baselines).to_numpy(float)
-        )
+    def __init__(self, sets: ClinicalSets, why_no_score: str | None) -> None:
+        self._sets = sets
         self.thirds: list[dict[str, Any]] = []
         self.curves: list[pd.DataFrame] = []
         self.summary: dict[str, Any] = dict.fromkeys(_INDICES, np.nan) | {
@@ -50,23 +37,10 @@ class RiskAnswers:
             **dict.fromkeys(("heldout_p", "added_p", "validation_p"), np.nan),
             "adjusted_for": [],
             "why_not_combined": None,
-            "reason": None if len(risks) else f"it needs {FEWEST_EVENTS} events in the discovery set",
+            "reason": why_no_score,
         }
-        if not len(risks):
-            return
-        for patients in (heldout, sets.validation(subtyping.classified.classifier)):
-            known = patients.survival.known
-            scores = self.scores.loc[sets.ids(patients.name)][known]
-            if patients.survival.events:
-                self._assess(patients[known], scores)
 
-    def _baseline(self, training: pd.DataFrame, patients: Patients) -> float:
-        if patients.horizon is None:
-            return np.nan
-        rows = self._sets.ids("discovery").get_indexer(training["sample"])
-        return baseline_hazard(training["risk"].to_numpy(), patients.survival[rows], patients.horizon)
-
-    def _assess(self, patients: Patients, scores: pd.DataFrame) -> None:
+    def assess(self, patients: Patients, scores: pd.DataFrame) -> None:
         name, risk = patients.name, scores["risk"].to_numpy()
         self._keep(c_indices({f"{name}_c_index": risk}, patients.survival, patients.variance_factor))
         self.summary[f"{name}_p"] = prognosis_p(risk, patients.survival, patients.variance_factor)
@@ -104,6 +78,42 @@ class RiskAnswers:
             )
             curve = pd.DataFrame(vars(kaplan_meier(own.survival)))
             self.curves.append(curve.assign(time=curve["time"] / (year or 1), in_years=bool(year), **names))
+
+
+class RiskAnswers(RiskTests):
+    """A run's tests, and each sample's ``scores``.
+
+    ``baseline`` is the model's cumulative hazard at the horizon, at a risk of 0.
+    """
+
+    def __init__(self, sets: Sets) -> None:
+        subtyping = sets.subtyping
+        risks, heldout = subtyping.classified.risks, sets.heldout(subtyping.clusters[0])
+        super().__init__(
+            sets, None if len(risks) else f"it needs {FEWEST_EVENTS} events in the discovery set"
+        )
+        baselines = {
+            fold: self._baseline(own, heldout) for fold, own in risks[~risks["is_new"]].groupby("fold")
+        }
+        self.baseline = baselines.get(0, np.nan)
+        new = risks[risks["is_new"]].set_index("sample").reindex(subtyping.prepared.samples.index)
+        self.scores = new[["risk", "covariates", "combined"]].astype(float)
+        self.scores["predicted_survival"] = survival_from(
+            self.scores["risk"].to_numpy(), new["fold"].map(baselines).to_numpy(float)
+        )
+        if not len(risks):
+            return
+        for patients in (heldout, sets.validation(subtyping.classified.classifier)):
+            known = patients.survival.known
+            scores = self.scores.loc[sets.ids(patients.name)][known]
+            if patients.survival.events:
+                self.assess(patients[known], scores)
+
+    def _baseline(self, training: pd.DataFrame, patients: Patients) -> float:
+        if patients.horizon is None:
+            return np.nan
+        rows = self._sets.ids("discovery").get_indexer(training["sample"])
+        return baseline_hazard(training["risk"].to_numpy(), patients.survival[rows], patients.horizon)
 
 
 def c_indices(

@@ -1,5 +1,6 @@
 """The sets of patients in a run, as each embedding and classifier calls them."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,8 +17,75 @@ from oncosift.subtype.evaluation.patients import Patients, nearest_subtypes
 from oncosift.subtype.records import Clusters, Subtyping
 
 
+class ClinicalSets(ABC):
+    """Sets of patients by name, with their clinical data: those of a run, or a frozen model's cohort."""
+
+    settings: Assessment
+
+    @abstractmethod
+    def time_unit(self, name: str) -> str | None: ...
+
+    @abstractmethod
+    def unit_option(self, name: str) -> str: ...
+
+    @abstractmethod
+    def ids(self, name: str) -> pd.Index: ...
+
+    @abstractmethod
+    def columns(self, name: str) -> pd.DataFrame: ...
+
+    @abstractmethod
+    def parts(self, name: str) -> pd.Series:
+        """Whether each patient was in the classifier's training or test part, or in validation."""
+
+    @abstractmethod
+    def _outcomes(self) -> pd.DataFrame: ...
+
+    @abstractmethod
+    def _clinical_file(self, name: str) -> dict[str, Any]: ...
+
+    def units_per_year(self, name: str) -> float | None:
+        unit = self.time_unit(name)
+        return DAYS_IN["years"] / DAYS_IN[unit] if unit else None
+
+    def without_treatment(self, columns: pd.DataFrame, name: str) -> pd.DataFrame:
+        """Columns of the set ``name``, less its treatment column if the user named that too."""
+        heading = self._clinical_file(name)["names"].get("treatment", "").casefold()
+        return columns[[label for label in columns if label.casefold() != heading]]
+
+    def for_treatment(self, patients: Patients) -> Patients:
+        """Treatment's covariates never include itself, and always include stage if there is one.
+
+        Stage is taken level by level, since the middle stages are often treated more than either end.
+        """
+        covariates = self.without_treatment(patients.covariates, patients.name).copy()
+        columns = self.columns(patients.name).dropna(axis="columns", how="all")
+        if stages := [
+            label for label in (*covariates, *columns) if key(label) == "stage" and label in columns
+        ]:
+            stage = columns[stages[0]]
+            levels = as_categories(stage) if pd.api.types.is_numeric_dtype(stage) else None
+            covariates[stages[0]] = stage if levels is None else levels
+        return replace(patients, covariates=covariates)
+
+    def _patients(self, name: str, k: int, labels: pd.Series) -> Patients:
+        samples = self._outcomes().loc[self.ids(name)].reindex(columns=["time", "event", "treated"])
+        year, unit, months = self.units_per_year(name), self.time_unit(name), self.settings.landmark
+        landmark = months * (DAYS_IN["months"] / DAYS_IN[unit]) if unit else None
+        return Patients(
+            name=name,
+            k=k,
+            subtype=labels.loc[samples.index].to_numpy(dtype=int),
+            survival=Survival(samples["time"], samples["event"]),
+            treated=samples["treated"].to_numpy(dtype=float),
+            covariates=self.columns(name).reindex(columns=list(dict.fromkeys(self.settings.covariates))),
+            horizon=year and self.settings.horizon * year,
+            landmark=landmark if months else 0.0,
+        )
+
+
 @dataclass(frozen=True)
-class Sets:
+class Sets(ClinicalSets):
     """Every ``Patients`` from here is in the order of ``ids``."""
 
     subtyping: Subtyping
@@ -33,10 +101,6 @@ class Sets:
         second = name == "validation" and self.subtyping.prepared.validation_kind == "cohort"
         return "--validation_time_unit" if second else "--time_unit"
 
-    def units_per_year(self, name: str) -> float | None:
-        unit = self.time_unit(name)
-        return DAYS_IN["years"] / DAYS_IN[unit] if unit else None
-
     def ids(self, name: str) -> pd.Index:
         samples = self.subtyping.prepared.samples
         return samples.index[(samples["set"] == "validation") == (name == "validation")]
@@ -44,6 +108,12 @@ class Sets:
     def columns(self, name: str) -> pd.DataFrame:
         """The named clinical columns."""
         return numbers_where_possible(self.subtyping.prepared.columns.loc[self.ids(name)])
+
+    def parts(self, name: str) -> pd.Series:
+        return self.subtyping.classified.assignments.set_index("sample")["part"].loc[self.ids(name)]
+
+    def _outcomes(self) -> pd.DataFrame:
+        return self.subtyping.prepared.samples
 
     def discovery(self, clusters: Clusters) -> Patients:
         return self._patients("discovery", clusters.k, clusters.chosen["label"])
@@ -78,26 +148,6 @@ class Sets:
         calls = calls[(calls["classifier"] == classifier) & (calls["part"] == "validation")]
         return self._patients("validation", self.subtyping.clusters[0].k, calls.set_index("sample")["call"])
 
-    def without_treatment(self, columns: pd.DataFrame, name: str) -> pd.DataFrame:
-        """Columns of the set ``name``, less its treatment column if the user named that too."""
-        heading = self._clinical_file(name)["names"].get("treatment", "").casefold()
-        return columns[[label for label in columns if label.casefold() != heading]]
-
-    def for_treatment(self, patients: Patients) -> Patients:
-        """Treatment's covariates never include itself, and always include stage if there is one.
-
-        Stage is taken level by level, since the middle stages are often treated more than either end.
-        """
-        covariates = self.without_treatment(patients.covariates, patients.name).copy()
-        columns = self.columns(patients.name).dropna(axis="columns", how="all")
-        if stages := [
-            label for label in (*covariates, *columns) if key(label) == "stage" and label in columns
-        ]:
-            stage = columns[stages[0]]
-            levels = as_categories(stage) if pd.api.types.is_numeric_dtype(stage) else None
-            covariates[stages[0]] = stage if levels is None else levels
-        return replace(patients, covariates=covariates)
-
     def _clinical_file(self, name: str) -> dict[str, Any]:
         inputs = self.subtyping.prepared.inputs
         return (inputs.get("validation", inputs) if name == "validation" else inputs)["clinical"]
@@ -105,20 +155,3 @@ class Sets:
     def _calls(self, clusters: Clusters) -> pd.DataFrame:
         calls = self.subtyping.classified.held_out
         return calls[calls["embedding"] == clusters.embedding]
-
-    def _patients(self, name: str, k: int, labels: pd.Series) -> Patients:
-        samples = self.subtyping.prepared.samples.loc[self.ids(name)].reindex(
-            columns=["time", "event", "treated"]
-        )
-        year, unit, months = self.units_per_year(name), self.time_unit(name), self.settings.landmark
-        landmark = months * (DAYS_IN["months"] / DAYS_IN[unit]) if unit else None
-        return Patients(
-            name=name,
-            k=k,
-            subtype=labels.loc[samples.index].to_numpy(dtype=int),
-            survival=Survival(samples["time"], samples["event"]),
-            treated=samples["treated"].to_numpy(dtype=float),
-            covariates=self.columns(name).reindex(columns=list(dict.fromkeys(self.settings.covariates))),
-            horizon=year and self.settings.horizon * year,
-            landmark=landmark if months else 0.0,
-        )

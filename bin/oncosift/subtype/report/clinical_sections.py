@@ -10,7 +10,7 @@ from oncosift.formatting import counted, listed, p_text
 from oncosift.report.page import Page
 from oncosift.report.style import shorten
 from oncosift.stats.constants import ALPHA
-from oncosift.subtype.evaluation.findings import Findings
+from oncosift.subtype.evaluation.findings import ClinicalFindings
 from oncosift.subtype.evaluation.labels import SET_NAMES, SUBTYPE
 from oncosift.subtype.report import tables
 from oncosift.subtype.report.charts import subtype_colours
@@ -18,11 +18,11 @@ from oncosift.subtype.report.survival_figures import Panel, forest, kaplan_meier
 from oncosift.subtype.report.tables import SET_TITLES
 
 
-def draw_curves(findings: Findings, panels: Sequence[Panel], most_columns: int = 3) -> Figure:
+def draw_curves(findings: ClinicalFindings, panels: Sequence[Panel], most_columns: int = 3) -> Figure:
     return kaplan_meier_grid(panels, findings.summary["horizon_years"], most_columns)
 
 
-def horizon_name(findings: Findings) -> str:
+def horizon_name(findings: ClinicalFindings) -> str:
     return f"{findings.summary['horizon_years']:g}-year"
 
 
@@ -30,29 +30,29 @@ def tested(title: str, test: str, p_value: float) -> str:
     return f"{title}\n{'no test' if pd.isna(p_value) else f'{test} {p_text(p_value)}'}"
 
 
-def subtype_panels(findings: Findings, title: str, method: str, name: str, k: int) -> list[Panel]:
+def subtype_panels(findings: ClinicalFindings, title: str, method: str, name: str, k: int) -> list[Panel]:
     """The curves of one method's subtypes in one set, if any patient there has follow-up."""
     curves = curves_of(findings, method, name)
     curves = curves[curves["arm"] == "all"]
     return [Panel(title, curves, "subtype", subtype_colours(k))] if len(curves) else []
 
 
-def curves_of(findings: Findings, method: str, name: str) -> pd.DataFrame:
+def curves_of(findings: ClinicalFindings, method: str, name: str) -> pd.DataFrame:
     return findings.curves[(findings.curves["method"] == method) & (findings.curves["set"] == name)]
 
 
-def method_of(findings: Findings, name: str) -> str:
+def method_of(findings: ClinicalFindings, name: str) -> str:
     return findings.summary["classifier" if name == "validation" else "embedding"]
 
 
-def prognosis(page: Page, findings: Findings, least_events: int) -> None:
+def prognosis(page: Page, findings: ClinicalFindings, least_events: int) -> None:
     page.section("Prognosis")
     summary = findings.summary
     tests = {name: summary["prognosis"][name] for name in SET_TITLES if name in summary["prognosis"]}
     warn_of_few_events(page, tests, least_events)
-    options = {"heldout": "--time_unit", "validation": "--validation_time_unit"}
-    if findings.context["validation_kind"] != "cohort":
-        del options["validation"]
+    options = {"heldout" if "heldout" in tests else "validation": "--time_unit"}
+    if findings.context["validation_kind"] == "cohort":
+        options["validation"] = "--validation_time_unit"
     if unknown := [option for name, option in options.items() if not tests[name]["time_unit"]]:
         page.note(
             f"{horizon_name(findings)} survival needs the unit of follow-up. Give it with {listed(unknown)}."
@@ -93,7 +93,7 @@ def prognosis(page: Page, findings: Findings, least_events: int) -> None:
     _hazard_ratios(page, findings)
 
 
-def _ordering_caution(findings: Findings) -> str:
+def _ordering_caution(findings: ClinicalFindings) -> str:
     if findings.summary["k"] == 2 or "discovery" not in findings.summary["prognosis"]:
         return ""
     return (
@@ -102,7 +102,7 @@ def _ordering_caution(findings: Findings) -> str:
     )
 
 
-def _hazard_ratios(page: Page, findings: Findings) -> None:
+def _hazard_ratios(page: Page, findings: ClinicalFindings) -> None:
     groups = {}
     crude, adjusted = findings.survival.dropna(subset="against"), findings.hazard_ratios
     for name, title in SET_TITLES.items():
@@ -131,7 +131,7 @@ def _term_label(variable: str, contrast: str) -> str:
     return contrast if variable == SUBTYPE else f"{shorten(variable, 16)}: {shorten(contrast, 32)}"
 
 
-def added_value(page: Page, findings: Findings, covariates: Sequence[str]) -> None:
+def added_value(page: Page, findings: ClinicalFindings, covariates: Sequence[str]) -> None:
     if not covariates:
         page.text(
             "To see whether the subtype adds to stage or other clinical columns, name them in --covariates."
@@ -155,7 +155,8 @@ def added_value(page: Page, findings: Findings, covariates: Sequence[str]) -> No
         "the subtype goes with survival after adjustment, which need not improve prediction; a small "
         "proportional-hazards p-value, that a ratio changes over time.",
     )
-    alone, together = findings.summary["heldout_c_index"].values()
+    name = "heldout" if "heldout_c_index" in findings.summary else "validation"
+    alone, together = findings.summary[f"{name}_c_index"].values()
     if pd.notna(alone):
         page.text(
             f"In held-out patients, the C-index is {alone:.3f} for the covariates alone and {together:.3f} "

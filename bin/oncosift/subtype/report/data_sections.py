@@ -7,14 +7,14 @@ import pandas as pd
 
 from oncosift.report.page import Page
 from oncosift.report.style import shorten
-from oncosift.subtype.evaluation.findings import Findings
+from oncosift.subtype.evaluation.findings import ClinicalFindings, Findings
 from oncosift.subtype.evaluation.labels import SET_NAMES
 from oncosift.subtype.report import cluster_figures, tables
 
 _FACTORS = {"detected": "Features detected in the sample", "batch": "Batch"}
 
 
-def patients(page: Page, findings: Findings) -> None:
+def patients(page: Page, findings: ClinicalFindings) -> None:
     page.section("Patients")
     rows = findings.baseline
     by_set = rows["group"].isin(["all", "training", "test"])
@@ -68,7 +68,7 @@ def quality(page: Page, findings: Findings) -> None:
         )
 
 
-def inputs(page: Page, findings: Findings) -> None:
+def inputs(page: Page, findings: ClinicalFindings) -> None:
     page.section("What was read")
     read = findings.context["inputs"]
     cohorts = {"Cohort": read}

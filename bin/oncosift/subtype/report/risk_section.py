@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from oncosift.formatting import listed, p_text
 from oncosift.report.page import Page
 from oncosift.report.style import BLACK, BLUE, GREY, ORANGE, VERMILION, WIDTH, new_figure, shorten
-from oncosift.subtype.evaluation.findings import Findings
+from oncosift.subtype.evaluation.findings import ClinicalFindings
 from oncosift.subtype.evaluation.labels import display_names
 from oncosift.subtype.evaluation.risk import THIRDS
 from oncosift.subtype.predictors.risk import LARGEST_Z, PENALTY
@@ -29,7 +29,7 @@ _ROWS = {
 }
 
 
-def risk_score(page: Page, findings: Findings) -> None:
+def risk_score(page: Page, findings: ClinicalFindings) -> None:
     risk = findings.summary["risk"]
     if risk["reason"]:
         return
@@ -70,7 +70,7 @@ def risk_score(page: Page, findings: Findings) -> None:
     )
 
 
-def risk_methods(findings: Findings) -> Iterator[str]:
+def risk_methods(findings: ClinicalFindings) -> Iterator[str]:
     risk = findings.summary["risk"]
     if risk["reason"]:
         return

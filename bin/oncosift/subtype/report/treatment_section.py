@@ -7,7 +7,7 @@ import pandas as pd
 from oncosift.formatting import counted, listed
 from oncosift.report.page import Page
 from oncosift.report.style import PURPLE, shorten
-from oncosift.subtype.evaluation.findings import Findings
+from oncosift.subtype.evaluation.findings import ClinicalFindings, Findings
 from oncosift.subtype.evaluation.labels import SET_NAMES, months
 from oncosift.subtype.report import tables
 from oncosift.subtype.report.clinical_sections import (
@@ -28,7 +28,7 @@ _ARM_COLOURS = {"treated": PURPLE, "untreated": "#444444"}
 _BY_ARM = "Each panel is one subtype; a treated curve above the untreated one means longer survival."
 
 
-def treatment(page: Page, findings: Findings, least_events: int) -> None:
+def treatment(page: Page, findings: ClinicalFindings, least_events: int) -> None:
     page.section("Treatment")
     effects = _tested_rows(findings, findings.treatment)
     by_set = {
@@ -99,7 +99,7 @@ def compared_arms(page: Page, findings: Findings, name: str, methods: Mapping[st
         page.table(tables.treatment(effects, horizon_name(findings)), caption, folded=True)
 
 
-def _arm_panels(findings: Findings, method: str, effects: pd.DataFrame, title: str) -> list[Panel]:
+def _arm_panels(findings: ClinicalFindings, method: str, effects: pd.DataFrame, title: str) -> list[Panel]:
     """The two arms' curves for each row of a treatment table."""
     panels = []
     for row in effects.itertuples():
@@ -110,19 +110,19 @@ def _arm_panels(findings: Findings, method: str, effects: pd.DataFrame, title: s
     return panels
 
 
-def _tested_rows(findings: Findings, effects: pd.DataFrame) -> pd.DataFrame:
+def _tested_rows(findings: ClinicalFindings, effects: pd.DataFrame) -> pd.DataFrame:
     """The rows of a treatment table whose set has curves of its arms."""
     curves = findings.curves
     return effects[effects["set"].isin(curves.loc[curves["arm"] != "all", "set"])]
 
 
-def _curve_reading(findings: Findings) -> str:
+def _curve_reading(findings: ClinicalFindings) -> str:
     landmark = findings.summary["landmark_months"]
     start = f" They are of patients still followed after {months(landmark)}." if landmark else ""
     return f"{_BY_ARM} The curves are not adjusted.{start}"
 
 
-def _tell_of_landmark(page: Page, findings: Findings, names: list[str]) -> None:
+def _tell_of_landmark(page: Page, findings: ClinicalFindings, names: list[str]) -> None:
     if landmark := findings.summary["landmark_months"]:
         by_set = findings.summary["treatment"]
         lost = (
