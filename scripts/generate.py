@@ -28,7 +28,7 @@ COMMON = {
     "Repertoire": "samplesheet positive negative models locus germline annotator mixcr_preset",
     "Subtype inputs": "expression clinical scale feature_symbols sample_map sample_column time_column "
     "time_unit event_column event_value treatment_column untreated_value covariates classes",
-    "Subtype analysis": "embedding compare k horizon gene_sets",
+    "Subtype analysis": "embedding compare k subtypes candidates horizon gene_sets",
     "Subtype validation": "validation validation_expression validation_clinical",
     "Platform": "container queue account max_cpus max_memory",
 }

@@ -32,6 +32,7 @@ workflow SUBTYPE {
         .map { _batch, embedding, archive -> [embedding, archive] }
         .groupTuple(sort: { archive -> archive.name })
         .map { embedding, archives -> [embedding.toString(), archives] }
+        .mix(embeddings.filter { e -> !e.batches }.map { e -> [e.key, []] })
     consensus_specs = embeddings.map { e -> [e.key, e.spec] }
     CONSENSUS(points_by_embedding.join(consensus_specs).combine(splits))
 

@@ -133,7 +133,14 @@ class Assessment(Classes):
     max_gene_set: int = param(500, "Most measured genes of a gene set that is tested.", ge=1)
 
 
-class StudySettings(Classes, ValidationFiles, ValidationSplit, CohortFiles, SampleColumns):
+class Known(Group):
+    subtypes: Text | None = param(None, "Clinical column of known subtypes, to use in place of discovery.")
+    candidates: Text | None = param(
+        None, "Ids or symbols of the features that can be assayed, and so may be markers.", file=True
+    )
+
+
+class StudySettings(Known, Classes, ValidationFiles, ValidationSplit, CohortFiles, SampleColumns):
     """What the discovery and validation sets depend on."""
 
 

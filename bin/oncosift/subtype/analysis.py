@@ -10,6 +10,7 @@ from oncosift.subtype.classification import classify
 from oncosift.subtype.clustering import cluster
 from oncosift.subtype.evaluation.evaluate import evaluate
 from oncosift.subtype.evaluation.findings import Findings
+from oncosift.subtype.known import known_clusters
 from oncosift.subtype.plan import Plan, make_plan
 from oncosift.subtype.prepare_study import prepare_study
 from oncosift.subtype.records import Subtyping
@@ -26,7 +27,7 @@ def run_analysis(
 def discover(plan: Plan, settings: SubtypeSettings) -> Subtyping:
     """Find the subtypes of a study that is already read, and learn to call them."""
     prepared, splits = prepare_study(plan.study, settings)
-    clusters = []
+    clusters = [known_clusters(splits, settings)] if prepared.known_names else []
     for embedding in plan.embeddings:
         members = embedding.members(settings)
         points: dict[str, np.ndarray] = {}

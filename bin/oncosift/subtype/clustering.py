@@ -101,7 +101,7 @@ def find_subtypes(embeddings: Sequence[np.ndarray], split: Split, settings: Clus
     if split.structure == "overlapping" and separate < SLICES <= ks[-1]:
         # Slices keep two modes apart as well, and show more if resampling reproduces them.
         separate = 1 if consensus.pac(matrices[SLICES]) < _STABLE_PAC else separate
-    labels = {k: _by_prognosis(_cut(matrix, k, settings), split.survival) for k, matrix in matrices.items()}
+    labels = {k: by_prognosis(_cut(matrix, k, settings), split.survival) for k, matrix in matrices.items()}
     return Subtypes(matrices, labels, *_choose_k(matrices, labels, separate, split.survival, settings))
 
 
@@ -119,7 +119,7 @@ def _cut(matrix: np.ndarray, k: int, settings: ClusteringSettings) -> np.ndarray
     return cut_tree(average(1 - matrix[np.triu_indices(len(matrix), 1)]), k)[:, 0]
 
 
-def _by_prognosis(clusters: np.ndarray, survival: Survival) -> np.ndarray:
+def by_prognosis(clusters: np.ndarray, survival: Survival) -> np.ndarray:
     """Renumber by observed over expected events, and where that is tied by size, the largest first."""
     test = logrank(clusters, survival)
     risk = np.divide(test.observed, test.expected, out=np.ones(len(test.groups)), where=test.expected > 0)

@@ -31,7 +31,11 @@ class Likeness:
             [_strangeness(z[fold == one], _axes(z[fold != one], count)) for one in range(_FOLDS)]
         )
         axes = _axes(z, count)
-        limits = np.quantile(held_out, _CALLED), _LEAST_RATIO * np.median(held_out), _strangeness(z, axes).max()
+        limits = (
+            np.quantile(held_out, _CALLED),
+            _LEAST_RATIO * np.median(held_out),
+            _strangeness(z, axes).max(),
+        )
         return cls(axes, np.array([max(limits) * (1 + _TINY)]))
 
     def accepts(self, z: np.ndarray) -> np.ndarray:

@@ -12,6 +12,8 @@ from oncosift.subtype.panel import Panel
 from oncosift.subtype.split import Split
 
 _FEWEST_EACH_WAY = 5
+_RIDGE = 1.0  # added to each z-score's variance, so that a marker that repeats a strong one still counts
+_SHIFT_VARIANCE = 1.0  # of a whole sample's level, in units of a typical feature's variance
 
 
 class Markers(NamedTuple):
@@ -38,6 +40,29 @@ def separating_markers(z: np.ndarray, labels: np.ndarray, count: int) -> Markers
     return Markers(turns[first], wishes[first % len(wishes), turns[first]])
 
 
+def complementary_markers(z: np.ndarray, spread: np.ndarray, labels: np.ndarray, count: int) -> np.ndarray:
+    """Forward selection: each column adds most to a ridge regression of the subtypes on those before it.
+
+    A sample is centred on its panel, so its level is unknown. That enters as noise that all features share,
+    which favours markers that move in opposite directions. ``spread`` is what each z-score was divided by.
+    """
+    centred = (z - z.mean(axis=0)).astype(float) / np.sqrt(len(z))
+    member = (labels[:, None] == np.unique(labels)).astype(float)
+    member /= np.sqrt(member.sum(axis=0))
+    shift = np.sqrt(_SHIFT_VARIANCE) * np.median(spread) / spread.clip(np.median(spread) / 10)
+    rows, covariance = np.vstack([centred, shift]), centred.T @ member
+    variance, factors = np.square(rows).sum(axis=0) + _RIDGE, np.empty((0, z.shape[1]))
+    chosen: list[int] = []
+    for _ in range(min(count, z.shape[1])):
+        gain = np.square(covariance).sum(axis=1) / variance
+        gain[chosen] = -1
+        chosen.append(best := int(gain.argmax()))
+        factor = (rows[:, best] @ rows - factors[:, best] @ factors) / np.sqrt(variance[best])
+        covariance = covariance - np.outer(factor, covariance[best] / np.sqrt(variance[best]))
+        variance, factors = variance - factor**2, np.vstack([factors, factor])
+    return np.array(chosen)
+
+
 def cox_threshold(settings: Classification) -> float:
     return float(-ndtri(settings.marker_p / 2))
 
@@ -60,9 +85,11 @@ def choose_markers(split: Split, labels: np.ndarray, rows: np.ndarray, settings:
     """Markers that separate the subtypes of ``rows``, or that pass the Cox screen in the whole split."""
     eligible = np.flatnonzero(split.eligible)
     if settings.markers == "cox":
-        found = cox_markers(split.z[:, eligible], split.survival, settings)
+        found = cox_markers(split.candidate_z[:, eligible], split.survival, settings)
     else:
-        found = separating_markers(split.z[np.ix_(rows, eligible)], labels[rows], settings.marker_count)
+        found = separating_markers(
+            split.candidate_z[np.ix_(rows, eligible)], labels[rows], settings.marker_count
+        )
     return Markers(eligible[found.columns], found.scores)
 
 

@@ -20,7 +20,10 @@ _FEWEST_EVENTS = 5
 
 @dataclass(frozen=True)
 class Plan:
-    """The first of ``embeddings`` gives the subtypes. ``checksums`` has each file's, by its parameter."""
+    """The first of ``embeddings`` gives the subtypes, and there are none if those are known.
+
+    ``checksums`` has each file's, by its parameter.
+    """
 
     study: Study
     embeddings: list[Embedding]
@@ -38,7 +41,9 @@ def make_plan(settings: SubtypeSettings, paths: Mapping[str, Path]) -> Plan:
     with faults.collect():
         gene_sets = read_gene_sets(paths["gene_sets"]) if "gene_sets" in paths else None
     with faults.collect():
-        embeddings = requested_embeddings(settings)
+        if settings.subtypes and settings.k:
+            raise InputError("--subtypes and --k both set the number of subtypes. Give only one.")
+        embeddings = [] if settings.subtypes else requested_embeddings(settings)
     with faults.collect():
         study = read_study(settings, paths)
         _check_size(study, settings)
@@ -51,7 +56,7 @@ def make_plan(settings: SubtypeSettings, paths: Mapping[str, Path]) -> Plan:
 
 def _check_size(study: Study, settings: SubtypeSettings) -> None:
     samples = len(study.discovery.expression.values)
-    k = max(settings.max_k, settings.k or 0)
+    k = max(settings.max_k, settings.k or 0) if study.known is None else study.known.nunique()
     needed = max(_FEWEST_SAMPLES, _SAMPLES_A_CLUSTER * k)
     if samples < needed:
         chosen = [f"--{name}" for name in ("subset", "validation") if getattr(settings, name)]

@@ -28,7 +28,8 @@ _FEWEST_TO_CLUSTER = 100
 class Discovery:
     """``values`` is samples by features, normalised, and ``measured`` is the same as it was read.
 
-    ``repeated`` marks the features whose id the file gives to more than one row.
+    ``repeated`` marks the features whose id the file gives to more than one row, and ``assayed`` those
+    that may be markers, if not all. ``known`` has any labels from the user.
     """
 
     values: pd.DataFrame
@@ -36,9 +37,13 @@ class Discovery:
     detected: np.ndarray
     measured: Measured
     repeated: np.ndarray
+    assayed: np.ndarray | None = None
+    known: np.ndarray | None = None
 
 
 class ScaledSplit(NamedTuple):
+    """``scaling`` is that of the split's candidates."""
+
     split: Split
     scaling: Scaling
     near_complete: bool
@@ -66,19 +71,27 @@ def _fit(name: str, discovery: Discovery, training: np.ndarray, settings: Prepar
         columns, scaling = _most_variable(seen, candidates, discovery.measured.low, settings.max_features)
         near_complete = (
             settings.near_complete == "auto"
+            and discovery.known is None
             and np.isnan(seen[:, columns]).any()
             and _follows_detection(
                 scaling.standardise(seen[:, columns]) * _spread(scaling, settings), detected, settings
             )
         )
+    low = discovery.measured.low and not near_complete
+
+    def choose(among: np.ndarray) -> tuple[np.ndarray, Scaling]:
+        if near_complete:
+            among = among[_near_complete(seen[:, among], settings.complete_share, _FEWEST_TO_CLUSTER)]
+        return _most_variable(seen, among, low, settings.max_features)
+
     if near_complete:
-        candidates = candidates[
-            _near_complete(seen[:, candidates], settings.complete_share, _FEWEST_TO_CLUSTER)
-        ]
-        columns, scaling = _most_variable(seen, candidates, False, settings.max_features)
-    measured = replace(discovery.measured.columns(columns), low=discovery.measured.low and not near_complete)
+        columns, scaling = choose(candidates)
+    read, read_scaling = columns, scaling
+    if discovery.assayed is not None and not discovery.assayed[candidates].all():
+        read, read_scaling = choose(candidates[discovery.assayed[candidates]])
+    measured = replace(discovery.measured.columns(read), low=low)
     # A lone sample cannot show which of the rows that share an id is which.
-    unique = ~discovery.repeated[columns]
+    unique = ~discovery.repeated[read]
     samples = discovery.values.index.to_numpy(str)
     survival = discovery.survival[training]
     z, spread = scaling.standardise(seen[:, columns]), _spread(scaling, settings)
@@ -96,12 +109,15 @@ def _fit(name: str, discovery: Discovery, training: np.ndarray, settings: Prepar
         event=survival.event,
         detected=detected,
         batch=measured.batch[training],
+        known=np.empty(0, int) if discovery.known is None else discovery.known[training],
+        candidates=discovery.values.columns.to_numpy(str)[read],
+        candidate_z=z if read is columns else read_scaling.standardise(seen[:, read]),
         eligible=unique | (unique.sum() < min(_FEWEST_TO_CLUSTER, len(unique) / 2)),
         own=measured.rows(training),
         new_samples=samples[~training],
         new=measured.rows(~training),
     )
-    return ScaledSplit(split, scaling, bool(near_complete))
+    return ScaledSplit(split, read_scaling, bool(near_complete))
 
 
 def _spread(scaling: Scaling, settings: PreparationSettings) -> np.ndarray:

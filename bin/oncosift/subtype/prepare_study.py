@@ -5,11 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from oncosift.errors import examples
+from oncosift.errors import InputError, examples
 from oncosift.inputs.clinical.batches import batch_name
 from oncosift.inputs.cohort import Cohort
+from oncosift.inputs.expression.candidates import FEWEST_CANDIDATES
 from oncosift.settings.subtype import NewData, PreparationSettings
 from oncosift.stats.survival import Survival
+from oncosift.subtype.clustering import by_prognosis
 from oncosift.subtype.new_samples import judge_validation
 from oncosift.subtype.normalisation import SMALLEST_BATCH, normalise, varying_features
 from oncosift.subtype.panel import Measured
@@ -28,13 +30,14 @@ from oncosift.subtype.study import Study
 
 def prepare_study(study: Study, settings: PreparationSettings) -> tuple[Prepared, list[Split]]:
     """The first split is the whole discovery set, and its new samples are the validation set."""
-    training = ~study.set_aside.to_numpy()
+    set_aside, unlabelled = study.set_aside.to_numpy(), study.unlabelled.to_numpy()
+    training = ~set_aside & ~unlabelled
     values = study.cohort.expression.values
     notes: list[str] = []
     kept = _informative(values[training], settings.min_detected, notes)
     batch, batch_names = _batches(study.cohort, study.batch_column, notes)
     centred, measured = _normalised(study.cohort, kept, batch, training, settings)
-    validation, new, usable = centred[~training], measured.rows(~training), np.ones(len(kept), bool)
+    validation, new, usable = centred[set_aside], measured.rows(set_aside), np.ones(len(kept), bool)
     if study.second:
         other, _ = _batches(study.second, study.batch_column, notes)
         validation, new = _normalised(study.second, kept, other, np.ones(len(other), bool), settings)
@@ -42,17 +45,26 @@ def prepare_study(study: Study, settings: PreparationSettings) -> tuple[Prepared
         if len(validation) >= settings.rescale_samples:
             usable &= varying_features(new.values, settings.min_detected)
         notes.append(
-            f"{usable.sum():,} of those are measured in the validation cohort, and only they are used."
+            f"{usable.sum():,} of those are measured in the validation cohort, and only they can be markers "
+            "or enter the risk score."
         )
+    if study.candidates is not None:
+        usable &= kept.isin(study.candidates)
+        notes.append(f"--candidates limits the markers and the risk score to {usable.sum():,} features.")
+    _require_assayed(study, int(usable.sum()))
 
-    samples = _samples(study)
+    samples = _samples(study).drop(centred.index[unlabelled])
     own = samples.loc[centred.index[training]]
+    survival = Survival(own["time"], own["event"])
+    known, known_names = _numbered(study.known, training, survival)
     discovery = Discovery(
-        values=centred.loc[training, usable],
-        survival=Survival(own["time"], own["event"]),
+        values=centred[training],
+        survival=survival,
         detected=own["detected"].to_numpy(),
-        measured=measured.rows(training).columns(usable),
-        repeated=_repeated(values.columns)[values.columns.isin(kept[usable])],
+        measured=measured.rows(training),
+        repeated=_repeated(values.columns)[values.columns.isin(kept)],
+        assayed=usable,
+        known=known,
     )
     whole, *folds = make_splits(discovery, settings)
     notes += _preparation_notes(whole, folds, discovery)
@@ -82,8 +94,31 @@ def prepare_study(study: Study, settings: PreparationSettings) -> tuple[Prepared
         notes=[*study.notes, *notes],
         zero_is_gap=lies_above_zero(measured.values),
         batches=batch_names,
+        known_column=None if study.known is None else str(study.known.name),
+        known_names=known_names,
+        unlabelled_samples=list(centred.index[unlabelled]),
+        unlabelled=measured.rows(unlabelled).columns(kept.get_indexer(whole.split.candidates)),
     )
     return prepared, [one.split for one in (whole, *folds)]
+
+
+def _numbered(
+    known: pd.Series | None, training: np.ndarray, survival: Survival
+) -> tuple[np.ndarray | None, list[str]]:
+    """The training samples' known subtypes as labels in order of prognosis, and each label's name."""
+    if known is None:
+        return None, []
+    labels = by_prognosis(pd.factorize(known[training], sort=True)[0], survival)
+    return labels, list(known[training].groupby(labels).first())
+
+
+def _require_assayed(study: Study, count: int) -> None:
+    if count < FEWEST_CANDIDATES and (study.second or study.candidates is not None):
+        option = "--validation_expression" if study.candidates is None else "--candidates"
+        raise InputError(
+            f"{option}: {count} of its features are detected often enough and vary in every cohort, and a "
+            f"classifier needs {FEWEST_CANDIDATES}. Give more features, or lower --min_detected."
+        )
 
 
 def _informative(values: pd.DataFrame, share: float, notes: list[str]) -> pd.Index:
@@ -171,7 +206,8 @@ def _preparation_notes(whole: ScaledSplit, folds: list[ScaledSplit], discovery: 
     count = len(whole.split.features)
     gaps = discovery.values[whole.split.features].isna().to_numpy().mean()
     kind = "near-complete features" if whole.near_complete else "features"
-    notes = [f"Samples were centred, and clustered on the {count:,} most variable {kind}."]
+    use = "clustered" if discovery.known is None else "described"
+    notes = [f"Samples were centred, and {use} on the {count:,} most variable {kind}."]
     if gaps:
         fill = "least value" if whole.split.own.low else "median"
         notes.append(f"Gaps, {gaps:.1%} of those values, were filled with the feature's {fill}.")
@@ -184,7 +220,7 @@ def _preparation_notes(whole: ScaledSplit, folds: list[ScaledSplit], discovery: 
 def _with_validation(
     whole: ScaledSplit, values: pd.DataFrame, new: Measured, rules: NewData, notes: list[str]
 ) -> ScaledSplit:
-    columns = values.columns.get_indexer(whole.split.features)
+    columns = values.columns.get_indexer(whole.split.candidates)
     rescaled, off_scale = judge_validation(values.to_numpy()[:, columns], new.low, whole.scaling, rules)
     notes.append(rescaled or "The validation set is on the discovery set's scale, and takes its scaling.")
     if off_scale.any():

@@ -13,6 +13,7 @@ import pandas as pd
 
 from oncosift.model_folder import SavedModel
 from oncosift.records import Record
+from oncosift.subtype.panel import Measured
 
 
 def subtype_name(label: int) -> str:
@@ -39,7 +40,9 @@ class Prepared(Record):
     ``validation_kind`` is None, ``split`` or ``cohort``. ``near_complete`` says that subtypes followed
     detection, so that only near-complete features were clustered. ``inputs`` is the summary that
     ``oncosift check`` prints, and ``notes`` are sentences on what preparation did. ``zero_is_gap`` and
-    ``batches`` tell the model how to read a new file.
+    ``batches`` tell the model how to read a new file. Under ``--subtypes``, ``known_names`` are those of
+    ``known_column`` by label, and the ``unlabelled_samples`` are in no table but ``unlabelled``, which has
+    their values of the whole split's candidates.
     """
 
     samples: pd.DataFrame
@@ -58,6 +61,10 @@ class Prepared(Record):
     notes: list[str]
     zero_is_gap: bool
     batches: list[str]
+    known_column: str | None
+    known_names: list[str]
+    unlabelled_samples: list[str]
+    unlabelled: Measured
 
 
 @dataclass(frozen=True)
@@ -108,8 +115,8 @@ class Classified(Record):
     ``embeddings`` lists the names of ``Clusters``, with ``--embedding`` first; all else but
     ``held_out`` is about that first one.
     ``held_out`` has, for every embedding and fold, every discovery sample: embedding, fold, k, sample,
-    is_held_out, label (the call if held out, else the cluster) and risk, which is label / (k - 1), since
-    each fold chooses its own k.
+    is_held_out, label (the call if held out, else the cluster) and risk, which is the label's rank by
+    prognosis in that fold over k - 1, since each fold chooses its own k.
     ``by_k`` has the calls at every k tried, of held-out and validation samples: k, sample and label.
     ``risks`` has every sample's risk score in each fold, where fold 0 is the whole set: fold, sample, is_new
     (held out, or in validation), risk, and the risks from the ``covariates`` alone and ``combined`` with the
@@ -123,6 +130,10 @@ class Classified(Record):
     cluster; -1 in validation), call, and each subtype's probability under ``S1``, ``S2``...
     ``classifier`` is the one in the model, and ``chosen_on`` is ``cross-validation``, ``validation`` or
     ``request``.
+    ``panels`` has markers (a count), agreement and c_index, both held out. ``panel_markers`` has feature,
+    label and panel (the size of the smallest that has it).
+    ``panel_risks`` is the model's panels x the discovery samples.
+    ``unlabelled`` has sample, label, probability and risk.
     """
 
     embeddings: list[str]
@@ -133,6 +144,10 @@ class Classified(Record):
     markers: pd.DataFrame
     classifiers: pd.DataFrame
     probabilities: pd.DataFrame
+    panels: pd.DataFrame
+    panel_markers: pd.DataFrame
+    panel_risks: np.ndarray
+    unlabelled: pd.DataFrame
     classifier: str
     chosen_on: str
     notes: list[str]

@@ -28,8 +28,10 @@ class Split(Record):
 
     ``z`` is samples x features, and ``spread`` weighs each feature in the clustering. ``structure``,
     ``structure_p`` and ``separate`` are the kind, p-value and labels of a ``Structure``. ``detected``
-    counts each sample's features, and ``batch`` numbers its batch. The classifiers read ``own`` and
-    ``new``, and take their markers from the ``eligible`` features. ``new_rescaled`` says that the new samples
+    counts each sample's features, and ``batch`` numbers its batch. ``known`` has the user's labels, and
+    is empty if subtypes are to be discovered. The predictors read the ``candidates``: the features that are
+    clustered, unless an assay or a validation cohort limits them. ``candidate_z``, ``own`` and ``new`` have
+    their values, and markers are taken from the ``eligible`` ones. ``new_rescaled`` says that the new samples
     are off scale, and are to be standardised among themselves. Their outcomes are not here, so no step that
     reads a split can use them.
     """
@@ -46,6 +48,9 @@ class Split(Record):
     event: np.ndarray
     detected: np.ndarray
     batch: np.ndarray
+    known: np.ndarray
+    candidates: np.ndarray
+    candidate_z: np.ndarray
     eligible: np.ndarray
     own: Measured
     new_samples: np.ndarray

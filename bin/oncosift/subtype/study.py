@@ -12,12 +12,14 @@ from oncosift.formatting import counted
 from oncosift.inputs.clinical.patients import one_sample_each, without_normals
 from oncosift.inputs.clinical.read import read_clinical
 from oncosift.inputs.cohort import Cohort, match_cohorts, read_cohort, select
+from oncosift.inputs.expression.candidates import read_candidates
 from oncosift.inputs.expression.counts import FEW_READS, well_counted
 from oncosift.inputs.expression.duplicates import check_pairs, near_identical, near_identical_across
 from oncosift.inputs.tables.headings import key
 from oncosift.settings.base import parse_selection
 from oncosift.settings.inputs import cohort_files
 from oncosift.settings.subtype import StudySettings
+from oncosift.subtype.known import known_labels
 
 _SECOND: Final = "validation_"
 _FAILED_RUN = 0.1  # of the median sample's features
@@ -28,7 +30,8 @@ class Study:
     """``cohort`` is the first pair of files, of which ``set_aside`` marks any validation samples.
 
     ``second`` is a validation cohort from its own files, under the first cohort's feature ids.
-    ``batch_column`` is the one that ``--batch_column`` names, or else a column called batch.
+    ``batch_column`` is the one that ``--batch_column`` names, or else a column called batch. ``known`` has
+    the first cohort's labels under ``--subtypes``, and ``candidates`` the features that may be markers.
     """
 
     cohort: Cohort
@@ -36,10 +39,17 @@ class Study:
     second: Cohort | None
     notes: list[str]
     batch_column: str | None = None
+    known: pd.Series | None = None
+    candidates: pd.Index | None = None
+
+    @property
+    def unlabelled(self) -> pd.Series:
+        """The samples that are in neither set, since they have no known subtype."""
+        return ~self.set_aside & (False if self.known is None else self.known.isna())
 
     @property
     def discovery(self) -> Cohort:
-        return self.cohort.take(~self.set_aside)
+        return self.cohort.take(~self.set_aside & ~self.unlabelled)
 
     @property
     def validation(self) -> Cohort | None:
@@ -63,7 +73,7 @@ def read_study(settings: StudySettings, paths: Mapping[str, Path]) -> Study:
     faults.raise_any()
     columns = named_columns(settings)
     notes: list[str] = []
-    second = None
+    second, known, candidates = None, None, None
     with faults.collect():
         cohort = read_cohort(cohort_files(settings), paths, columns)
         if settings.subset:
@@ -73,6 +83,10 @@ def read_study(settings: StudySettings, paths: Mapping[str, Path]) -> Study:
         if settings.validation:
             set_aside = select(cohort, settings.validation, "--validation")
         cohort = _without_faint_genes(cohort, ~set_aside, notes)
+        if settings.subtypes:
+            known = known_labels(cohort.clinical.columns[settings.subtypes], ~set_aside, notes)
+        if "candidates" in paths:
+            candidates = read_candidates(paths["candidates"], cohort.expression.symbols)
     if f"{_SECOND}expression" in paths:
         with faults.collect():
             second = _patients(_read_second(settings, paths, columns, notes), paths, _SECOND, notes)
@@ -86,13 +100,13 @@ def read_study(settings: StudySettings, paths: Mapping[str, Path]) -> Study:
     batch = settings.batch_column or next(
         (name for name in cohort.clinical.columns if key(name) == "batch"), None
     )
-    return Study(cohort, set_aside, second, notes, batch)
+    return Study(cohort, set_aside, second, notes, batch, known, candidates)
 
 
 def named_columns(settings: StudySettings) -> list[str]:
     """The further clinical columns that the parameters name."""
     selections = [parse_selection(text)[0] for text in (settings.subset, settings.validation) if text]
-    named = [*settings.covariates, *settings.classes, settings.batch_column, *selections]
+    named = [*settings.covariates, *settings.classes, settings.subtypes, settings.batch_column, *selections]
     return list(dict.fromkeys(filter(None, named)))
 
 

@@ -11,7 +11,10 @@ from oncosift.formatting import counted, listed, p_text
 from oncosift.settings.subtype import Assessment
 from oncosift.stats.constants import ALPHA
 from oncosift.subtype.evaluation.added_value import LEAST_GAIN
+from oncosift.subtype.evaluation.agreement import agreement_sentences
 from oncosift.subtype.evaluation.labels import SET_NAMES, months, ratio_text
+from oncosift.subtype.evaluation.panels import panel_sentences
+from oncosift.subtype.evaluation.reproduction import reproduction_sentences
 from oncosift.subtype.risk_verdict import risk_sentences
 
 Finding = dict[str, Any]
@@ -25,11 +28,16 @@ def verdict(summary: dict[str, Any], effects: pd.DataFrame, settings: Assessment
     """Paragraphs from ``summary.json``'s content and the treatment table."""
     least = settings.min_events
     paragraphs = [
-        _clusters(summary),
+        chain(
+            _known(summary) if summary["known_subtypes"] else _clusters(summary),
+            agreement_sentences(summary["classes"]),
+        ),
         _confounding(summary),
         chain(_discovery(summary, least), _validation(summary, least)),
     ]
-    return _outcomes(summary, effects, settings, paragraphs)
+    if summary["reproduction"]:
+        paragraphs.append(reproduction_sentences(summary["reproduction"]))
+    return [*_outcomes(summary, effects, settings, paragraphs), " ".join(panel_sentences(summary["panel"]))]
 
 
 def frozen_verdict(
@@ -52,6 +60,14 @@ def _outcomes(
             paragraphs.append(_treatment(name, finding, effects[effects["set"] == name], settings))
     paragraphs.append(_ask_for_unit(summary))
     return [text for sentences in paragraphs if (text := " ".join(sentences))]
+
+
+def _known(summary: dict[str, Any]) -> Iterator[str]:
+    sizes = summary["subtype_sizes"]
+    yield (
+        f"{sum(sizes.values()):,} patients have one of the {summary['k']} subtypes in the column "
+        f"{summary['subtypes_column']} ({', '.join(f'{name}: {size:,}' for name, size in sizes.items())})."
+    )
 
 
 def _clusters(summary: dict[str, Any]) -> Iterator[str]:

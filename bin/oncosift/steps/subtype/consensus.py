@@ -7,6 +7,7 @@ import numpy as np
 from oncosift.settings.subtype import ConsensusStage
 from oncosift.steps.subtype.files import read_splits
 from oncosift.subtype.clustering import cluster
+from oncosift.subtype.known import KNOWN, known_clusters
 
 
 def run(settings: ConsensusStage, key: str, embedding: str, method: str, saw_survival: bool) -> None:
@@ -14,4 +15,7 @@ def run(settings: ConsensusStage, key: str, embedding: str, method: str, saw_sur
     for path in Path("points").glob("*.npz"):
         with np.load(path) as archive:
             points |= archive
-    cluster(points, read_splits(), settings, embedding, method, saw_survival).write(Path(key))
+    if embedding == KNOWN:
+        known_clusters(read_splits(), settings).write(Path(key))
+    else:
+        cluster(points, read_splits(), settings, embedding, method, saw_survival).write(Path(key))

@@ -12,6 +12,7 @@ from oncosift.settings.parameters import SubtypeSettings
 from oncosift.settings.subtype import ClassifyStage, ConsensusStage, EmbedStage, EvaluateStage, PrepareStage
 from oncosift.steps.spec import task_spec
 from oncosift.subtype.embeddings.base import Embedding
+from oncosift.subtype.known import KNOWN
 from oncosift.subtype.plan import make_plan
 from oncosift.subtype.split import split_names
 
@@ -21,19 +22,28 @@ _TASK_WORK = 1e12  # multiplications: several times the cost of importing Keras
 def list_tasks(settings: SubtypeSettings, paths: Mapping[str, Path]) -> dict[str, Any]:
     """Each stage's spec, and under ``study_files`` the parameters whose files PREPARE reads."""
     plan = make_plan(settings, paths)
-    names = [embedding.name for embedding in plan.embeddings]
+    names = [embedding.name for embedding in plan.embeddings] or [KNOWN]
     study_files = {
         name: digest for name, digest in plan.checksums.items() if name in PrepareStage.model_fields
     }
     samples, features = plan.study.discovery.expression.values.shape
     features = min(features, settings.max_features or features)
+    embeddings = [_tasks(embedding, samples, features, settings) for embedding in plan.embeddings]
     return {
         "study_files": list(study_files),
         "prepare": task_spec("subtype.prepare", PrepareStage, settings, checksums=study_files),
-        "embeddings": [_tasks(embedding, samples, features, settings) for embedding in plan.embeddings],
+        "embeddings": embeddings or [_known(settings)],
         "classify": task_spec("subtype.classify", ClassifyStage, settings, embeddings=names),
         "evaluate": task_spec("subtype.evaluate", EvaluateStage, settings, checksums=plan.checksums),
     }
+
+
+def _known(settings: SubtypeSettings) -> dict[str, Any]:
+    """Known subtypes need no fits, and their CONSENSUS task only hands them on."""
+    spec = task_spec(
+        "subtype.consensus", ConsensusStage, settings, embedding=KNOWN, method="", saw_survival=False
+    )
+    return {"key": KNOWN, "network": False, "batches": [], "spec": spec}
 
 
 def _tasks(embedding: Embedding, samples: int, features: int, settings: SubtypeSettings) -> dict[str, Any]:

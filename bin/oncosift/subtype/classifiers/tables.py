@@ -50,8 +50,10 @@ def _assignments(trial: Trial, chosen: str, split: Split, members: pd.DataFrame)
 
 def _markers(trial: Trial, split: Split, labels: np.ndarray) -> pd.DataFrame:
     columns, scores = trial.markers
-    means = pd.DataFrame(split.z[:, columns]).groupby(labels).mean().T
-    table = pd.DataFrame({"feature": split.features[columns], "label": means.idxmax(axis=1), "score": scores})
+    means = pd.DataFrame(split.candidate_z[:, columns]).groupby(labels).mean().T
+    table = pd.DataFrame(
+        {"feature": split.candidates[columns], "label": means.idxmax(axis=1), "score": scores}
+    )
     return table.join(means.rename(columns=subtype_name))
 
 
@@ -91,6 +93,6 @@ def _notes(trial: Trial, chosen: str, settings: Classification) -> list[str]:
     )
     changed = trial.trained[chosen].changed
     borderline = (
-        f"The saved model calls {changed} of the discovery samples as another subtype than their cluster."
+        f"The saved model calls {changed} of the discovery samples as another subtype than their own."
     )
     return [markers, search] + [borderline] * bool(changed)

@@ -12,7 +12,7 @@ from oncosift.stats.cox_screen import cox_screen
 from oncosift.stats.survival import Survival
 from oncosift.subtype.evaluation.findings import table
 from oncosift.subtype.evaluation.labels import REST, display_names
-from oncosift.subtype.records import subtype_name
+from oncosift.subtype.records import subtype_names
 
 NO_OVERLAP = "no feature of a gene set is higher in any subtype"
 LEAST_STANDARDISED_DIFFERENCE = 1.0  # stands in for the fold change when the logarithm's base is unknown
@@ -42,7 +42,12 @@ def prognostic(
 
 
 def differential(
-    values: pd.DataFrame, symbols: pd.Series, subtype: np.ndarray, settings: Assessment, in_log2: bool = True
+    values: pd.DataFrame,
+    symbols: pd.Series,
+    subtype: np.ndarray,
+    settings: Assessment,
+    in_log2: bool = True,
+    known: Sequence[str] = (),
 ) -> pd.DataFrame:
     """Mann-Whitney tests of features x samples: S2 against S1, or each subtype against the rest.
 
@@ -53,9 +58,9 @@ def differential(
     varies = np.ptp(matrix, axis=1) > 0
     spread = np.sqrt(matrix.var(axis=1, ddof=1).mean())
     least = np.log2(settings.fold_change) if in_log2 else LEAST_STANDARDISED_DIFFERENCE * spread
-    found = []
+    found, names = [], subtype_names(present[-1] + 1, known)
     for label in present if len(present) > 2 else present[1:]:
-        name, against = subtype_name(label), REST if len(present) > 2 else subtype_name(present[0])
+        name, against = names[label], REST if len(present) > 2 else names[present[0]]
         own, others = matrix[:, subtype == label], matrix[:, subtype != label]
         p_value = np.ones(len(matrix))
         p_value[varies] = stats.mannwhitneyu(own[varies], others[varies], axis=1, method="asymptotic").pvalue

@@ -9,17 +9,25 @@ import pandas as pd
 
 from oncosift.settings.base import parse_selection
 from oncosift.settings.subtype import Assessment, EvaluateStage
+from oncosift.stats.ridge_cox import baseline_hazard
 from oncosift.subtype.evaluation import biology, figure_data
+from oncosift.subtype.evaluation.agreement import class_agreement
 from oncosift.subtype.evaluation.findings import Findings, table
+from oncosift.subtype.evaluation.known_sets import KnownSets
+from oncosift.subtype.evaluation.panels import panel_summary, panel_tables
+from oncosift.subtype.evaluation.pathways import pathways
 from oncosift.subtype.evaluation.questions import Answers
+from oncosift.subtype.evaluation.reproduction import reproduction
 from oncosift.subtype.evaluation.risk import RiskAnswers, weights_table
 from oncosift.subtype.evaluation.sets import Sets
 from oncosift.subtype.model import SubtypeModel
 from oncosift.subtype.normalisation import SMALLEST_BATCH
-from oncosift.subtype.records import Prepared, Subtyping, subtype_name
+from oncosift.subtype.predictors.risk import survival_from
+from oncosift.subtype.records import Prepared, Subtyping, subtype_name, subtype_names
 from oncosift.subtype.verdict import verdict
 
 _CURVE_COLUMNS = ["method", "set", "subtype", "arm"]
+_UNLABELLED = "unlabelled"
 
 
 def evaluate(
@@ -29,7 +37,7 @@ def evaluate(
     checksums: Mapping[str, str],
 ) -> Findings:
     prepared, main = subtyping.prepared, subtyping.clusters[0]
-    sets = Sets(subtyping, settings)
+    sets = (KnownSets if prepared.known_names else Sets)(subtyping, settings)
     answers, discovery = Answers(sets, settings.seed), sets.discovery(main)
     values = figure_data.filled(prepared.expression[sets.ids("discovery")], prepared)
     symbols, in_log2 = prepared.features["symbol"], prepared.inputs["expression"]["scale"] != "log"
@@ -38,17 +46,31 @@ def evaluate(
     tables["survival"] = tables["survival"].sort_values("set", kind="stable", ignore_index=True)
     risk, model = RiskAnswers(sets), SubtypeModel.from_saved(subtyping.classified.model)
     if model.risk and not np.isnan(risk.baseline):
-        timed = replace(model.risk, horizon_years=float(settings.horizon), baseline=risk.baseline)
-        model = replace(model, risk=timed)
-    tables["assignments"] = _assignments(sets, risk.scores)
+        model = _with_horizon(model, sets, risk.baseline)
+    tables["assignments"] = _assignments(sets, risk, model.names)
+    tables["panel"], tables["panel_markers"] = panel_tables(subtyping, model.names)
     tables["subtypes_by_k"] = _subtypes_by_k(sets)
     tables["risk_thirds"] = table("risk_thirds", risk.thirds)
     tables["risk_weights"] = weights_table(model.risk)
-    tables["markers"] = _markers(subtyping)
+    tables["markers"] = _markers(subtyping, model.names)
     tables["prognostic"] = biology.prognostic(values, symbols, discovery.survival, in_log2)
-    tables["differential"] = biology.differential(values, symbols, discovery.subtype, settings, in_log2)
-    tables["enrichment"], why_no_enrichment = biology.enrichment(tables["differential"], gene_sets, settings)
-    summary = _summary(subtyping, settings, answers.summary | {"risk": risk.summary})
+    tables["differential"] = biology.differential(
+        values, symbols, discovery.subtype, settings, in_log2, prepared.known_names
+    )
+    found = pathways(
+        values, symbols, discovery.subtype, tables["differential"], gene_sets, settings, model.names
+    )
+    tables["enrichment"], tables["pathway_scores"] = found.enrichment, found.pathway_scores
+    if prepared.known_names:
+        tables |= {name: table(name, []) for name in ("embeddings", "clustering", "subtypes_by_k")}
+    further = {
+        "risk": risk.summary,
+        "panel": panel_summary(tables["panel"]),
+        "classes": class_agreement(sets),
+        "reproduction": _reproduction(subtyping, tables["assignments"], settings.seed),
+        "pathways": found.summary,
+    }
+    summary = _summary(subtyping, settings, answers.summary | further)
     summary["verdict"] = verdict(summary, tables["treatment"], settings)
 
     components, shares = figure_data.first_components(prepared)
@@ -57,6 +79,7 @@ def evaluate(
     )
     site = prepared.columns[site_column] if site_column else prepared.samples["set"]
     samples = tables["assignments"].set_index("sample")[["part", "subtype"]].join(components)
+    samples = samples[samples["part"] != _UNLABELLED]
     maps, map_labels = figure_data.consensus_maps(subtyping.clusters)
     return Findings(
         summary=summary,
@@ -67,8 +90,6 @@ def evaluate(
             "site_column": site_column,
             "in_log2": in_log2,
             "component_shares": shares,
-            "why_no_enrichment": why_no_enrichment,
-            "gene_sets_tested": why_no_enrichment in (None, biology.NO_OVERLAP),
         },
         curves=pd.concat(answers.curves or [pd.DataFrame(columns=_CURVE_COLUMNS)], ignore_index=True),
         risk_curves=pd.concat(risk.curves or [pd.DataFrame(columns=["set", "third"])], ignore_index=True),
@@ -84,15 +105,36 @@ def evaluate(
     )
 
 
-def _assignments(sets: Sets, scores: pd.DataFrame) -> pd.DataFrame:
-    calls = sets.subtyping.classified.assignments
-    heldout = pd.Series(sets.heldout(sets.subtyping.clusters[0]).subtype, sets.ids("heldout")).map(
-        subtype_name
-    )
-    calls = calls.assign(
-        subtype=calls["label"].map(subtype_name), heldout_subtype=calls["sample"].map(heldout)
-    )
-    return table("assignments", calls.join(scores, on="sample").sort_values(["set", "sample"]))
+def _with_horizon(model: SubtypeModel, sets: Sets, baseline: float) -> SubtypeModel:
+    """The model with the baseline hazard of its risk score, and of each panel's."""
+    patients = sets.discovery(sets.subtyping.clusters[0])
+    risks = sets.subtyping.classified.panel_risks
+
+    def timed(one: SubtypeModel, hazard: float) -> SubtypeModel:
+        years = float(sets.settings.horizon)
+        return replace(one, risk=one.risk and replace(one.risk, horizon_years=years, baseline=hazard))
+
+    hazards = (baseline_hazard(risk, patients.survival, patients.horizon or 0) for risk in risks)
+    return replace(timed(model, baseline), panels=tuple(map(timed, model.panels, hazards)))
+
+
+def _reproduction(subtyping: Subtyping, assignments: pd.DataFrame, seed: int) -> dict[str, Any] | None:
+    calls = assignments[assignments["set"] == "validation"].set_index("sample")["subtype"]
+    if calls.empty:
+        return None
+    return reproduction(subtyping.classified.model, subtyping.prepared.validation_expression.T, calls, seed)
+
+
+def _assignments(sets: Sets, risk: RiskAnswers, names: list[str]) -> pd.DataFrame:
+    classified, named = sets.subtyping.classified, dict(enumerate(names))
+    heldout = pd.Series(sets.heldout(sets.subtyping.clusters[0]).subtype, sets.ids("heldout")).map(named)
+    calls = classified.assignments.join(risk.scores, on="sample")
+    if len(others := classified.unlabelled):
+        survival = survival_from(others["risk"].to_numpy(), risk.baseline)
+        others = others.assign(set=_UNLABELLED, part=_UNLABELLED, predicted_survival=survival)
+        calls = pd.concat([calls, others], ignore_index=True)
+    calls = calls.assign(subtype=calls["label"].map(named), heldout_subtype=calls["sample"].map(heldout))
+    return table("assignments", calls.sort_values(["set", "sample"]))
 
 
 def _subtypes_by_k(sets: Sets) -> pd.DataFrame:
@@ -106,22 +148,27 @@ def _subtypes_by_k(sets: Sets) -> pd.DataFrame:
     return table("subtypes_by_k", rows.sort_values(["set", "sample", "k"]))
 
 
-def _markers(subtyping: Subtyping) -> pd.DataFrame:
+def _markers(subtyping: Subtyping, names: list[str]) -> pd.DataFrame:
     markers, symbols = subtyping.classified.markers, subtyping.prepared.features["symbol"]
-    named = markers.assign(symbol=markers["feature"].map(symbols), subtype=markers["label"].map(subtype_name))
-    means = markers[[subtype_name(label) for label in range(subtyping.clusters[0].k)]]
+    named = markers.assign(
+        symbol=markers["feature"].map(symbols), subtype=[names[label] for label in markers["label"]]
+    )
+    means = markers[[subtype_name(label) for label in range(len(names))]].set_axis(names, axis="columns")
     return table("markers", named).join(means.reset_index(drop=True).add_prefix("mean_z_"))
 
 
 def _summary(subtyping: Subtyping, settings: Assessment, answers: dict[str, Any]) -> dict[str, Any]:
     main, tests = subtyping.clusters[0], answers["prognosis"]
     sizes = main.chosen["label"].value_counts().sort_index()
+    prepared = subtyping.prepared
+    names = subtype_names(main.k, prepared.known_names)
+    structure = {name: getattr(prepared, name) for name in ("structure", "structure_p", "separate_clusters")}
     return {
+        "subtypes_column": prepared.known_column,
+        "known_subtypes": prepared.known_names,
         "embedding": main.embedding,
         "k": main.k,
-        "structure": subtyping.prepared.structure,
-        "structure_p": subtyping.prepared.structure_p,
-        "separate_clusters": subtyping.prepared.separate_clusters,
+        **(dict.fromkeys(structure) if prepared.known_names else structure),
         "stability": main.stability,
         "logrank_p": tests.get("discovery", {}).get("p_value", np.nan),
         "heldout_p": tests["heldout"]["p_value"],
@@ -129,7 +176,7 @@ def _summary(subtyping: Subtyping, settings: Assessment, answers: dict[str, Any]
         "classifier": subtyping.classified.classifier,
         "classifier_chosen_on": subtyping.classified.chosen_on,
         "k_saw_survival": main.k_saw_survival,
-        "subtype_sizes": {subtype_name(label): int(size) for label, size in sizes.items()},
+        "subtype_sizes": {names[label]: int(size) for label, size in sizes.items()},
         "confounded_by": [row.factor for row in main.confounding.itertuples() if row.follows],
         "near_complete": subtyping.prepared.near_complete,
         "horizon_years": float(settings.horizon),

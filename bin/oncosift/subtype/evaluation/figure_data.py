@@ -30,7 +30,7 @@ def consensus_maps(clusters: Sequence[Clusters]) -> tuple[np.ndarray, pd.DataFra
     """The first embedding's matrix at each k and the others' at theirs, thinned evenly if they are large."""
     maps: list[np.ndarray] = []
     labels: list[pd.DataFrame] = []
-    for one in clusters:
+    for one in (one for one in clusters if len(one.matrices)):
         for k, matrix in zip(one.scores["k"], one.matrices, strict=True):
             if one is clusters[0] or k == one.k:
                 members = one.members[one.members["k"] == k].sort_values("sample")
@@ -40,6 +40,8 @@ def consensus_maps(clusters: Sequence[Clusters]) -> tuple[np.ndarray, pd.DataFra
                 labels.append(
                     members.iloc[order][["k", "label"]].assign(embedding=one.embedding, map=len(labels))
                 )
+    if not maps:
+        return np.empty((0, 0, 0), np.float32), pd.DataFrame()
     return np.stack(maps).astype(np.float32), pd.concat(labels, ignore_index=True)
 
 

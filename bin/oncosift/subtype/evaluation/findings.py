@@ -41,11 +41,14 @@ COLUMNS = {
         "treatment_compared": f"method {_TREATMENT}",
         "balance": "set subtype variable level treated untreated standardised_difference",
         "markers": "feature symbol subtype score",
+        "panel": "markers agreement c_index recommended features",
+        "panel_markers": "panel feature symbol subtype",
         "prognostic": f"feature symbol {_RATIO} p_value fdr logrank_p diverged per",
         "differential": (
             "feature symbol subtype against log2_fold_change p_value fdr higher_in standardised_difference"
         ),
         "enrichment": "subtype gene_set overlap set_size fold_enrichment p_value fdr genes",
+        "pathway_scores": "sample subtype",
         "baseline": "set group variable level n percent median q1 q3 p_value",
     }.items()
 }
@@ -94,9 +97,12 @@ class Findings(ClinicalFindings):
     classifiers: pd.DataFrame
     treatment_compared: pd.DataFrame
     markers: pd.DataFrame
+    panel: pd.DataFrame
+    panel_markers: pd.DataFrame
     prognostic: pd.DataFrame
     differential: pd.DataFrame
     enrichment: pd.DataFrame
+    pathway_scores: pd.DataFrame
     maps: np.ndarray
     map_labels: pd.DataFrame
     cdf: pd.DataFrame

@@ -42,7 +42,7 @@ class Predictor(ABC):
     def cross_fit(cls, fold: Split, labels: np.ndarray, settings: ClassificationSettings) -> np.ndarray:
         """The predictions for a fold's held-out samples, from a fit without them."""
         fitted = cls.fit(fold, labels, settings)
-        columns = pd.Index(fold.features).get_indexer(fitted.features)
+        columns = pd.Index(fold.candidates).get_indexer(fitted.features)
         return fitted.predict(standardise_new(fold, columns, fitted.panel))
 
 

@@ -49,7 +49,7 @@ class RiskScore(Predictor):
         weights = _weights(_limited(z), split.survival, np.empty((len(z), 0)), most)
         least = float(np.quantile(_coverage(own.values, weights), _SPARSEST))
         centre = float(np.mean(_limited(z) @ weights))
-        return cls(split.features[split.eligible].tolist(), panel, weights, centre, least)
+        return cls(split.candidates[split.eligible].tolist(), panel, weights, centre, least)
 
     def predict(self, z: np.ndarray) -> np.ndarray:
         return (_limited(z) * self.weights).sum(axis=1) - self.centre

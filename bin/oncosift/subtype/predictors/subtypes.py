@@ -35,7 +35,7 @@ class SubtypeCaller(Predictor):
         name = settings.heldout_classifier
         fit, grid = CLASSIFIERS[name]
         arrays = fit(z, labels, derive_seed(settings.seed, name, split.name), **grid[0])
-        features = split.features[markers.columns].tolist()
+        features = split.candidates[markers.columns].tolist()
         return cls(features, panel, np.arange(len(features)), name, arrays, int(labels.max()) + 1)
 
     def predict(self, z: np.ndarray) -> np.ndarray:

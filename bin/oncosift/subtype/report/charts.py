@@ -7,20 +7,26 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from oncosift.report.style import PALETTE
-from oncosift.subtype.records import subtype_name
+from oncosift.report.style import PALETTE, shorten
+from oncosift.subtype.records import subtype_names
 
 _COLOURS = (*PALETTE, "#882255", "#117733", "#332288")
+_LONG_NAME = 10
 
 
-def subtype_colours(k: int) -> dict[str, str]:
-    return {subtype_name(label): _COLOURS[label] for label in range(k)}
+def subtype_colours(k: int, known: Sequence[str] = ()) -> dict[str, str]:
+    return dict(zip(subtype_names(k, known), _COLOURS, strict=False))
 
 
 def add_key(figure: Figure, colours: Mapping[str, str]) -> None:
     """A legend above the panels, where it covers no data."""
     patches = [Patch(color=colour) for colour in colours.values()]
-    figure.legend(patches, list(colours), loc="outside upper center", ncols=6)
+    figure.legend(
+        patches,
+        [shorten(name, 20) for name in colours],
+        loc="outside upper center",
+        ncols=6 if max(map(len, colours)) < _LONG_NAME else 4,
+    )
 
 
 def draw_subtype_strip(axes: Axes, labels: Sequence[int]) -> None:

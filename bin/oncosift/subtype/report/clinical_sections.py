@@ -22,6 +22,10 @@ def draw_curves(findings: ClinicalFindings, panels: Sequence[Panel], most_column
     return kaplan_meier_grid(panels, findings.summary["horizon_years"], most_columns)
 
 
+def colours_of(findings: ClinicalFindings) -> dict[str, str]:
+    return subtype_colours(findings.summary["k"], findings.summary["known_subtypes"])
+
+
 def horizon_name(findings: ClinicalFindings) -> str:
     return f"{findings.summary['horizon_years']:g}-year"
 
@@ -34,7 +38,11 @@ def subtype_panels(findings: ClinicalFindings, title: str, method: str, name: st
     """The curves of one method's subtypes in one set, if any patient there has follow-up."""
     curves = curves_of(findings, method, name)
     curves = curves[curves["arm"] == "all"]
-    return [Panel(title, curves, "subtype", subtype_colours(k))] if len(curves) else []
+    return (
+        [Panel(title, curves, "subtype", subtype_colours(k, findings.summary["known_subtypes"]))]
+        if len(curves)
+        else []
+    )
 
 
 def curves_of(findings: ClinicalFindings, method: str, name: str) -> pd.DataFrame:
@@ -72,7 +80,7 @@ def prognosis(page: Page, findings: ClinicalFindings, least_events: int) -> None
             draw_curves(findings, panels),
             "Survival by subtype",
             "A higher curve is a better outcome; ticks are censored patients, a band is a 95% interval, "
-            "and a dotted line is the horizon. S1 is by definition the best in discovery. A held-out "
+            "and a dotted line is the horizon. Subtypes are in order of survival in discovery. A held-out "
             "patient was called by an analysis that was repeated without them, so those curves show what "
             "to expect in new patients.",
         )

@@ -30,13 +30,15 @@ def detection(samples: pd.DataFrame) -> Figure:
     return figure
 
 
-def components(samples: pd.DataFrame, titles: Mapping[str, str], shares: Sequence[float], k: int) -> Figure:
+def components(
+    samples: pd.DataFrame, titles: Mapping[str, str], shares: Sequence[float], subtypes: dict[str, str]
+) -> Figure:
     """The same two components, coloured by each of the columns that ``titles`` names."""
     figure, grid = panels(len(titles), min(max(len(titles), 2), 3), 3.3)
     size = np.clip(2500 / len(samples), 3, 16)
     for axes, (column, title) in zip(grid, titles.items(), strict=True):
         names = sorted(samples[column].unique())
-        colours = subtype_colours(k) if column == "subtype" else dict(zip(names, _SITE_COLOURS, strict=False))
+        colours = subtypes if column == "subtype" else dict(zip(names, _SITE_COLOURS, strict=False))
         dense = len(samples) > _DENSE
         axes.scatter(
             samples["pc1"], samples["pc2"], size, samples[column].map(colours), lw=0, rasterized=dense

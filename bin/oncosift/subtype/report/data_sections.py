@@ -10,6 +10,7 @@ from oncosift.report.style import shorten
 from oncosift.subtype.evaluation.findings import ClinicalFindings, Findings
 from oncosift.subtype.evaluation.labels import SET_NAMES
 from oncosift.subtype.report import cluster_figures, tables
+from oncosift.subtype.report.clinical_sections import colours_of
 
 _FACTORS = {"detected": "Features detected in the sample", "batch": "Batch"}
 
@@ -50,7 +51,7 @@ def quality(page: Page, findings: Findings) -> None:
     centred = " Batches have already been centred." if context["centred_batches"] > 1 else ""
     page.figure(
         "components",
-        cluster_figures.components(placed, titles, context["component_shares"], findings.summary["k"]),
+        cluster_figures.components(placed, titles, context["component_shares"], colours_of(findings)),
         "The samples on their first two principal components",
         f"Sites and sets should mix; if they form separate clouds, there is a batch effect.{centred}",
     )

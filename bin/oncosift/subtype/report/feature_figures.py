@@ -1,5 +1,6 @@
 """Figures of features and what is built on them: classifiers, heat maps and volcano plots."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from matplotlib.figure import Figure
 
 from oncosift.report.style import BLACK, DIVERGING, GREY, new_figure, panels, shorten
 from oncosift.subtype.evaluation.labels import CLASSIFIER_NAMES, REST, display_names
-from oncosift.subtype.report.charts import add_key, draw_subtype_strip, subtype_colours
+from oncosift.subtype.report.charts import add_key, draw_subtype_strip
 
 _NAMED_POINTS = 5
 
@@ -38,7 +39,7 @@ def roc(curves: pd.DataFrame, classifiers: pd.DataFrame) -> Figure:
     return figure
 
 
-def heat_map(rows: pd.DataFrame, labels: np.ndarray, k: int, named: bool) -> Figure:
+def heat_map(rows: pd.DataFrame, labels: np.ndarray, colours: Mapping[str, str], named: bool) -> Figure:
     figure, axes = new_figure(height=1.2 + 0.115 * max(len(rows), 12) if named else 4)
     image = axes.imshow(np.stack(rows["z"]), cmap=DIVERGING, vmin=-2.5, vmax=2.5, aspect="auto")
     image.set_interpolation("nearest")
@@ -49,14 +50,14 @@ def heat_map(rows: pd.DataFrame, labels: np.ndarray, k: int, named: bool) -> Fig
     axes.set_ylabel("Markers" if named else "Differential features")
     axes.tick_params(length=0)
     figure.colorbar(image, label="Level (z-score)", shrink=0.5, aspect=25, extend="both")
-    add_key(figure, subtype_colours(k))
+    add_key(figure, colours)
     return figure
 
 
-def volcano(differential: pd.DataFrame, k: int, fdr: float, measure: Measure) -> Figure:
+def volcano(differential: pd.DataFrame, colours: Mapping[str, str], fdr: float, measure: Measure) -> Figure:
     comparisons = differential.groupby(["subtype", "against"], sort=False)
     figure, grid = panels(comparisons.ngroups, 2, 2.8)
-    colours = subtype_colours(k) | {REST: "#555555"}
+    colours = {**colours, REST: "#555555"}
     for axes, ((subtype, against), rows) in zip(grid, comparisons, strict=True):
         rows = rows.assign(height=-np.log10(rows["fdr"].clip(lower=1e-300))).rename(
             columns={measure.column: "x"}

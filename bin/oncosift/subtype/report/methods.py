@@ -8,10 +8,13 @@ import pandas as pd
 from oncosift.formatting import counted, listed
 from oncosift.settings.base import parse_selection
 from oncosift.settings.parameters import SubtypeSettings
+from oncosift.subtype.evaluation import reproduction
 from oncosift.subtype.evaluation.biology import LEAST_STANDARDISED_DIFFERENCE
 from oncosift.subtype.evaluation.findings import Findings
 from oncosift.subtype.evaluation.labels import CLASSIFIER_NAMES, SET_NAMES, months
+from oncosift.subtype.evaluation.pathways import pathway_methods
 from oncosift.subtype.evaluation.prognosis import FEW_EXPECTED
+from oncosift.subtype.report.panel_section import PANEL_METHODS
 from oncosift.subtype.report.risk_section import risk_methods
 from oncosift.version import __version__
 
@@ -37,7 +40,6 @@ def methods(findings: Findings, settings: SubtypeSettings) -> list[str]:
 
 def _subtypes(findings: Findings, settings: SubtypeSettings) -> Iterator[str]:
     context = findings.context
-    tried = findings.cdf["k"]
     yield f"Data were analysed with oncosift {__version__} ({settings.preset} preset, seed {settings.seed})."
     if settings.subset and parse_selection(settings.subset)[0] in context["clinical_columns"]:
         yield f"Only samples with {settings.subset} were included."
@@ -46,6 +48,14 @@ def _subtypes(findings: Findings, settings: SubtypeSettings) -> Iterator[str]:
     yield f"{_SCALES[context['inputs']['expression']['scale']]}, and each sample was centred{batches}."
     if context["has_gaps"]:
         yield "Gaps were imputed."
+    if column := findings.summary["subtypes_column"]:
+        yield f"The subtypes were taken from the clinical column {column}."
+    else:
+        yield from _discovery(findings, settings)
+
+
+def _discovery(findings: Findings, settings: SubtypeSettings) -> Iterator[str]:
+    context, tried = findings.context, findings.cdf["k"]
     complete = " near-complete ones" * (
         findings.summary["near_complete"] or settings.near_complete == "always"
     )
@@ -86,12 +96,17 @@ def _classifier(findings: Findings, settings: SubtypeSettings) -> Iterator[str]:
         f"Classifiers ({kinds}) were trained on the z-scores of {len(findings.markers)} markers {rule}, "
         f"tuned by grid search with cross-validation in up to {settings.cv_folds} folds{tested}."
     )
+    if settings.candidates:
+        yield "Markers, and the features of the risk score, were limited to a list of candidates."
+    yield PANEL_METHODS
     if kind := findings.context["validation_kind"]:
         which = f"the samples with {settings.validation}" if kind == "split" else "a second cohort"
         yield (
             f"The {CLASSIFIER_NAMES[findings.summary['classifier']]} then assigned subtypes to {which}, for "
             "validation."
         )
+        if not findings.summary["reproduction"]["reason"]:
+            yield reproduction.METHOD
 
 
 def _prognosis(findings: Findings, settings: SubtypeSettings) -> Iterator[str]:
@@ -167,9 +182,4 @@ def _biology(findings: Findings, settings: SubtypeSettings) -> Iterator[str]:
         "Differential features were found by Mann-Whitney tests with Benjamini-Hochberg correction (false "
         f"discovery rate < {settings.fdr:g}, {size})."
     )
-    if findings.context["gene_sets_tested"]:
-        yield (
-            f"Gene sets with {settings.min_gene_set} to {settings.max_gene_set} measured members were "
-            "tested for over-representation by the hypergeometric test, with the measured genes as "
-            "background."
-        )
+    yield from pathway_methods(findings.summary["pathways"], settings)

@@ -13,7 +13,7 @@ from oncosift.subtype.evaluation.biology import LEAST_STANDARDISED_DIFFERENCE
 from oncosift.subtype.evaluation.findings import Findings
 from oncosift.subtype.evaluation.labels import CLASSIFIER_NAMES, display_names
 from oncosift.subtype.report import cluster_figures, feature_figures, tables
-from oncosift.subtype.report.clinical_sections import draw_curves, subtype_panels, tested
+from oncosift.subtype.report.clinical_sections import colours_of, draw_curves, subtype_panels, tested
 from oncosift.subtype.report.pathways import add_pathways
 from oncosift.subtype.report.splitting import splitting
 from oncosift.subtype.report.treatment_section import compared_arms
@@ -108,7 +108,7 @@ def classifier(page: Page, findings: Findings) -> None:
     markers = findings.heat[findings.heat["kind"] == "markers"]
     page.figure(
         "markers",
-        feature_figures.heat_map(markers, findings.heat_labels, summary["k"], named=True),
+        feature_figures.heat_map(markers, findings.heat_labels, colours_of(findings), named=True),
         "The markers" if len(markers) == len(findings.markers) else f"The {len(markers)} strongest markers",
         "Each row is a marker and each column a patient, red where the level is high and blue where it is "
         "low.",
@@ -132,20 +132,20 @@ def classifier(page: Page, findings: Findings) -> None:
 
 def biology(page: Page, findings: Findings, settings: SubtypeSettings) -> None:
     page.section("Biology")
-    differential, k, fdr = findings.differential, findings.summary["k"], settings.fdr
+    differential, colours, fdr = findings.differential, colours_of(findings), settings.fdr
     found = differential.dropna(subset="higher_in").sort_values("p_value", kind="stable")
     significant = differential.loc[differential["fdr"] < fdr, "feature"].nunique()
     measure, explanation = _measure(findings, settings.fold_change)
     page.text(
         f"At a false discovery rate under {fdr:g}, the subtypes differ in {significant:,} of "
         f"{findings.context['features']:,} features, and in {found['feature'].nunique():,} by more than "
-        f"{measure.least_text}. The subtypes came from these same data, so this describes them "
-        "and is no evidence that they are real."
+        f"{measure.least_text}. {'If the' if findings.summary['known_subtypes'] else 'As the'} subtypes came "
+        "from these same data, this describes them and is no evidence that they are real."
     )
     page.text(explanation)
     page.figure(
         "volcano",
-        feature_figures.volcano(differential, k, fdr, measure),
+        feature_figures.volcano(differential, colours, fdr, measure),
         "Differential features",
         "Each point is a feature: the further out, the larger the difference, and the higher, the more "
         "consistent. Those beyond both dotted thresholds have the colour of the group in which they are "
@@ -155,7 +155,7 @@ def biology(page: Page, findings: Findings, settings: SubtypeSettings) -> None:
     if len(rows) >= _FEWEST_HEAT_ROWS:
         page.figure(
             "differential",
-            feature_figures.heat_map(rows, findings.heat_labels, k, named=False),
+            feature_figures.heat_map(rows, findings.heat_labels, colours, named=False),
             f"The {len(rows)} strongest differential features",
             "Each row is a feature and each column a patient, red where the level is high and blue where "
             "it is low.",

@@ -8,6 +8,7 @@ from oncosift.settings.parameters import SubtypeSettings
 from oncosift.subtype.evaluation.findings import Findings
 from oncosift.subtype.report import clinical_sections, data_sections, molecular_sections, treatment_section
 from oncosift.subtype.report.methods import methods
+from oncosift.subtype.report.panel_section import small_panels
 from oncosift.subtype.report.risk_section import risk_score
 
 
@@ -26,9 +27,11 @@ def _write_report(findings: Findings, settings: SubtypeSettings, folder: Path) -
     risk_score(page, findings)
     treatment_section.treatment(page, findings, settings.min_events)
     data_sections.patients(page, findings)
-    molecular_sections.clusters(page, findings)
+    if not findings.summary["known_subtypes"]:
+        molecular_sections.clusters(page, findings)
     molecular_sections.biology(page, findings, settings)
     molecular_sections.classifier(page, findings)
+    small_panels(page, findings)
     molecular_sections.embeddings(page, findings)
     data_sections.quality(page, findings)
     data_sections.inputs(page, findings)

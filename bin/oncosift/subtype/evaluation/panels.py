@@ -1,0 +1,56 @@
+"""The small panels as the users get them, and the smallest that is nearly as good as the largest."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from oncosift.subtype.evaluation.findings import table
+from oncosift.subtype.records import Subtyping
+
+AGREEMENT_LOSS = 0.05
+C_INDEX_LOSS = 0.02
+
+
+def panel_tables(subtyping: Subtyping, names: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """``panel`` and ``panel_markers``."""
+    sizes, markers = subtyping.classified.panels, subtyping.classified.panel_markers
+    markers = markers.assign(
+        symbol=markers["feature"].map(subtyping.prepared.features["symbol"]),
+        subtype=markers["label"].map(dict(enumerate(names))),
+    )
+    features = [", ".join(markers.loc[markers["panel"] <= size, "feature"]) for size in sizes["markers"]]
+    sizes = sizes.assign(recommended=sizes["markers"] == nearly_as_good(sizes), features=features)
+    return table("panel", sizes), table("panel_markers", markers)
+
+
+def nearly_as_good(sizes: pd.DataFrame) -> int:
+    losses = (sizes.iloc[-1] - sizes).round(9)
+    worse = (losses["agreement"] > AGREEMENT_LOSS) | (losses["c_index"] > C_INDEX_LOSS)
+    return int(sizes.loc[~worse, "markers"].min())
+
+
+def panel_summary(panel: pd.DataFrame) -> dict[str, Any]:
+    figures = panel[["markers", "agreement", "c_index"]]
+    return {
+        "recommended": figures[panel["recommended"]].to_dict("records")[0],
+        "largest": figures.to_dict("records")[-1],
+    }
+
+
+def panel_sentences(found: dict[str, Any]) -> Iterator[str]:
+    small, large = found["recommended"], found["largest"]
+    risk = (
+        "" if np.isnan(small["c_index"]) else f", and its risk score has a C-index of {small['c_index']:.2f}"
+    )
+    yield (
+        f"A panel of {small['markers']} markers gives {small['agreement']:.0%} of held-out patients their "
+        f"subtype{risk}."
+    )
+    if small["markers"] == large["markers"]:
+        yield "No smaller panel is nearly as good."
+    else:
+        index = "" if np.isnan(large["c_index"]) else f", C-index {large['c_index']:.2f}"
+        figures = f"{large['agreement']:.0%}{index}"
+        yield f"It is the smallest that is nearly as good as {large['markers']} markers ({figures})."
