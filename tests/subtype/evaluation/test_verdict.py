@@ -18,6 +18,10 @@ def text_of(patients, covariates=(), validation=None, **changes):
     test, (overall, effects) = compare_subtypes(patients), treatment_effects(patients)
     summary = {
         "embedding": "pca",
+        "known_subtypes": [],
+        "classes": {},
+        "reproduction": None,
+        "panel": dict.fromkeys(("recommended", "largest"), {"markers": 5, "agreement": 0.9, "c_index": 0.6}),
         "k": patients.k,
         "subtype_sizes": {"S1": 1, "S2": 1},
         "structure": "clusters",

@@ -14,7 +14,7 @@ from oncosift.stats.gene_sets import compare_sets
 from oncosift.subtype.evaluation.biology import enrichment, measured_sets, no_set_fits
 from oncosift.subtype.evaluation.findings import table
 from oncosift.subtype.evaluation.labels import display_names
-from oncosift.subtype.records import subtype_name
+from oncosift.subtype.records import subtype_names
 
 RANK_COLUMNS = ["direction", "auc", "correlation"]
 SAMPLE_COLUMNS = ["sample", "subtype"]
@@ -39,8 +39,10 @@ def pathways(
     differential: pd.DataFrame,
     gene_sets: Mapping[str, Sequence[str]] | None,
     settings: Assessment,
+    known: Sequence[str] = (),
 ) -> Pathways:
     """Test and score the gene sets in ``values``, which is features x samples with its gaps filled."""
+    subtypes = subtype_names(subtype.max() + 1, known)
     names = display_names(pd.DataFrame({"feature": values.index, "symbol": symbols.to_numpy()}))
     genes = _gene_scores(values, names.str.upper().to_numpy()) if gene_sets else values.iloc[:0]
     tested = measured_sets(set(genes.index), gene_sets or {}, settings)
@@ -49,14 +51,16 @@ def pathways(
     if settings.pathway_test == "overlap":
         found, reason = enrichment(differential, gene_sets, settings)
     else:
-        rows = _ranked(genes, subtype, tested, members, differential, settings.fdr) if tested else []
+        rows = (
+            _ranked(genes, subtype, subtypes, tested, members, differential, settings.fdr) if tested else []
+        )
         columns = [*table("enrichment", []), *RANK_COLUMNS]
         found = (pd.concat(rows, ignore_index=True) if rows else pd.DataFrame()).reindex(columns=columns)
         reason = None if rows else "there is only one subtype" if tested else no_set_fits(gene_sets, settings)
 
     means = (members @ genes.to_numpy()) / members.sum(axis=1)[:, None]
     scores = pd.DataFrame(means.T.round(_SCORE_DECIMALS), columns=[score_column(name) for name in tested])
-    samples = pd.DataFrame({"sample": values.columns, "subtype": [subtype_name(one) for one in subtype]})
+    samples = pd.DataFrame({"sample": values.columns, "subtype": [subtypes[one] for one in subtype]})
     summary = {
         "test": settings.pathway_test,
         "fdr": settings.fdr,
@@ -124,6 +128,7 @@ def _membership(tested: Mapping[str, Sequence[str]], genes: pd.Index) -> sparse.
 def _ranked(
     genes: pd.DataFrame,
     subtype: np.ndarray,
+    subtypes: Sequence[str],
     tested: Mapping[str, Sequence[str]],
     members: sparse.csr_array,
     differential: pd.DataFrame,
@@ -135,7 +140,7 @@ def _ranked(
     correlation, tests = compare_sets(genes.to_numpy(), subtype, members)
     passed, found = differential[differential["fdr"] < fdr], []
     for label, test in tests.items():
-        name, up = subtype_name(label), test.auc > 0.5
+        name, up = subtypes[label], test.auc > 0.5
         own = passed[(passed["subtype"] == name) | (passed["against"] == name)]
         is_higher = (own["standardised_difference"] > 0) == (own["subtype"] == name)
         moved = {side: set(display_names(own[is_higher == side]).str.upper()) for side in (True, False)}

@@ -13,7 +13,7 @@ from oncosift.subtype.evaluation.findings import COLUMNS
 from oncosift.subtype.evaluation.labels import PATIENTS
 from oncosift.subtype.evaluation.patients import Patients, reasons
 from oncosift.subtype.evaluation.sets import ClinicalSets, Sets
-from oncosift.subtype.records import Clusters, subtype_name
+from oncosift.subtype.records import Clusters
 from oncosift.subtype.split import random_ranks
 
 Row = dict[str, Any]
@@ -74,7 +74,7 @@ class SetAnswers:
         parts = self._sets.parts(name)
         by_part = {"all": np.ones(len(patients), dtype=bool)}
         by_part |= {part: (parts == part).to_numpy() for part in ("training", "test")}
-        by_subtype = {subtype_name(label): patients.subtype == label for label in range(patients.k)}
+        by_subtype = {group: patients.subtype == label for label, group in enumerate(patients.names)}
         p_values = {
             variable: baseline.association_p(
                 column, patients.subtype, derive_seed(self._seed, "table", variable)

@@ -165,7 +165,7 @@ def biology(page: Page, findings: Findings, settings: SubtypeSettings) -> None:
     page.table(
         _top_features(found, headings), "The strongest differences (all are in differential.tsv)", folded=True
     )
-    add_pathways(page, findings, fdr)
+    add_pathways(page, findings)
     _prognostic(page, findings.prognostic, settings)
 
 

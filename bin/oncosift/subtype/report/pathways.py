@@ -9,21 +9,15 @@ from oncosift.report.page import Page
 from oncosift.report.style import DIVERGING, new_figure, shorten
 from oncosift.subtype.evaluation.findings import Findings
 from oncosift.subtype.evaluation.pathways import matching_sentences, score_column
-from oncosift.subtype.report.charts import add_key, draw_subtype_strip, subtype_colours
+from oncosift.subtype.report.charts import add_key, draw_subtype_strip
+from oncosift.subtype.report.clinical_sections import colours_of
 
 _PATHWAYS_EACH = 8
 _NAME_LENGTH = 58
 
 
-def add_pathways(page: Page, findings: Findings, fdr: float = 0.05) -> None:
-    found = findings.enrichment
-    summary = findings.summary.get("pathways") or {
-        "test": "overlap",
-        "fdr": fdr,
-        "gene_sets": 0,
-        "significant": found.loc[found["fdr"] < fdr, "gene_set"].nunique(),
-        "reason": findings.context["why_no_enrichment"],
-    }
+def add_pathways(page: Page, findings: Findings) -> None:
+    found, summary = findings.enrichment, findings.summary["pathways"]
     if summary["gene_sets"]:
         (page.note if summary["few_matched"] else page.text)(" ".join(matching_sentences(summary)))
     passed, cut = found[found["fdr"] < summary["fdr"]], f"at a false discovery rate under {summary['fdr']:g}"
@@ -34,7 +28,7 @@ def add_pathways(page: Page, findings: Findings, fdr: float = 0.05) -> None:
         f"The subtypes differ in {counted(summary['significant'], 'gene set')} {cut}. Sets share genes, so "
         "several can describe one process. All are in enrichment.tsv."
     )
-    shown, k = passed.groupby("subtype").head(_PATHWAYS_EACH), findings.summary["k"]
+    shown, colours = passed.groupby("subtype").head(_PATHWAYS_EACH), colours_of(findings)
     if summary["test"] == "overlap":
         title = "Pathways among the features that are higher in each subtype"
         reading = "Beside it are the pathway's genes that are higher, out of those that were measured."
@@ -44,21 +38,19 @@ def add_pathways(page: Page, findings: Findings, fdr: float = 0.05) -> None:
             "Beside it are the pathway's direction in that subtype, and its genes that differ that way on "
             "their own, out of those that were measured."
         )
-    page.figure("pathways", _bars(shown, k), title, f"A longer bar is stronger evidence. {reading}")
-    if "pathway_scores" not in findings.tables:
-        return
+    page.figure("pathways", _bars(shown, colours), title, f"A longer bar is stronger evidence. {reading}")
     page.figure(
         "pathway_scores",
-        _scores(findings.tables["pathway_scores"], shown["gene_set"].unique().tolist(), k),
+        _scores(findings.pathway_scores, shown["gene_set"].unique().tolist(), colours),
         "Pathway scores by subtype",
         "Each row is a pathway and each column a patient, red where its genes are high and blue where they "
         "are low. The scores for every pathway are in pathway_scores.tsv.",
     )
 
 
-def _bars(shown: pd.DataFrame, k: int) -> Figure:
+def _bars(shown: pd.DataFrame, colours: dict[str, str]) -> Figure:
     figure, axes = new_figure(height=1.0 + 0.19 * len(shown))
-    colours, places = subtype_colours(k), range(len(shown))
+    places = range(len(shown))
     heights = -np.log10(shown["fdr"].clip(lower=1e-300))
     bars = axes.barh(places, heights, color=shown["subtype"].map(colours))
     counts = shown["overlap"].astype(str) + "/" + shown["set_size"].astype(str)
@@ -71,8 +63,7 @@ def _bars(shown: pd.DataFrame, k: int) -> Figure:
     return figure
 
 
-def _scores(scores: pd.DataFrame, gene_sets: list[str], k: int) -> Figure:
-    colours = subtype_colours(k)
+def _scores(scores: pd.DataFrame, gene_sets: list[str], colours: dict[str, str]) -> Figure:
     labels = pd.Index(list(colours)).get_indexer(pd.Index(scores["subtype"]))
     order = np.argsort(labels, kind="stable")
     values = scores[[score_column(name) for name in gene_sets]].to_numpy(dtype=float)[order].T
