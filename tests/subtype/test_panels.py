@@ -69,7 +69,7 @@ def test_candidates_limit_every_predictor(known):
     findings, _ = known
     for table in (findings.markers, findings.panel_markers, findings.risk_weights):
         assert set(table["feature"]) <= set(ASSAYED)
-    assert list(findings.panel["markers"]) == [5, 10, 20, len(findings.risk_weights)]
+    assert list(findings.panel["markers"]) == [5, 10, 20, 50, len(findings.risk_weights)]
 
 
 def test_a_file_with_only_a_panel_is_enough(known, tmp_path):

@@ -16,12 +16,13 @@ from subtype.evaluation.follow_up import trial
 def text_of(patients, covariates=(), validation=None, **changes):
     patients = replace(patients, covariates=patients.covariates[list(covariates)])
     test, (overall, effects) = compare_subtypes(patients), treatment_effects(patients)
+    panel = {"markers": 5, "agreement": 0.9, "c_index": 0.6}
     summary = {
         "embedding": "pca",
         "known_subtypes": [],
         "classes": {},
         "reproduction": None,
-        "panel": dict.fromkeys(("recommended", "largest"), {"markers": 5, "agreement": 0.9, "c_index": 0.6}),
+        "panel": {"recommended": panel, "largest": panel},
         "k": patients.k,
         "subtype_sizes": {"S1": 1, "S2": 1},
         "structure": "clusters",
