@@ -9,6 +9,7 @@ import pandas as pd
 
 from oncosift.stats.survival import c_index
 from oncosift.subtype.classifiers.fitting import fit_logistic
+from oncosift.subtype.likeness import Likeness
 from oncosift.subtype.markers import complementary_markers
 from oncosift.subtype.model import RiskModel, SubtypeModel
 from oncosift.subtype.predictors.risk import RiskScore
@@ -90,7 +91,8 @@ def with_panels(
     for columns, caller, score in fit_panels(whole, labels, panel_sizes(splits)):
         symbols, offsets = prepared.features["symbol"].loc[caller.features], whole.own.offsets[:, columns]
         detection = marker_detection(prepared, caller.features, labels)
-        risk = RiskModel(score, symbols, offsets) if model.risk else None
+        likeness = Likeness.fit(score.panel.observed(whole.own.columns(columns)))
+        risk = RiskModel(score, symbols, offsets, likeness=likeness) if model.risk else None
         panels.append(
             replace(model, caller=caller, symbols=symbols, detection=detection, offsets=offsets, risk=risk)
         )

@@ -19,6 +19,7 @@ from oncosift.request import shown_parameters
 from oncosift.settings.parameters import SubtypeSettings
 from oncosift.subtype.analysis import run_analysis
 from oncosift.subtype.evaluation.findings import COLUMNS, Findings
+from oncosift.subtype.evaluation.pathways import RANK_COLUMNS
 from oncosift.subtype.report.write import write_results
 from oncosift.subtype.simulate import simulate_cohort
 from subtype.studies import request_of
@@ -154,7 +155,8 @@ def test_the_manifest_and_the_manual_cover_every_file(planted):
     sections = dict(section.split("\n", 1) for section in manual.split("\n## "))
     sections["treatment_compared.tsv"] += sections["treatment.tsv"]
     for name in COLUMNS:
-        assert [key for key in read(folder, name) if f"`{key}`" not in sections[f"{name}.tsv"]] == []
+        keys = COLUMNS[name] if name == "pathway_scores" else read(folder, name)
+        assert [key for key in keys if f"`{key}`" not in sections[f"{name}.tsv"]] == []
     assert [key for key in summary_of(folder) if f"`{key}`" not in sections["summary.json"]] == []
     mapped = set(re.findall(r"`(\w+\.svg)`", (docs / "methods-assessment.md").read_text()))
     assert mapped <= {path.name for path in (folder / "figures").iterdir()}
@@ -193,7 +195,8 @@ def test_a_study_without_events_has_tables_with_only_a_header(tmp_path):
     folder = analyse(tmp_path, cohort, time_unit="months")
     assert "too few events to say" in " ".join(summary_of(folder)["verdict"])
     for name in ("treatment", "prognostic", "enrichment"):
-        assert (folder / f"{name}.tsv").read_text() == "\t".join(COLUMNS[name]) + "\n"
+        columns = COLUMNS[name] + RANK_COLUMNS * (name == "enrichment")
+        assert (folder / f"{name}.tsv").read_text() == "\t".join(columns) + "\n"
     page = (folder / "report.html").read_text()
     assert "<h2>Treatment</h2>" not in page
     assert [method for method in ("Cox model", "Kaplan-Meier", "hypergeometric") if method in page] == []
