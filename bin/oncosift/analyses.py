@@ -46,7 +46,7 @@ def report(name: str, folder: Path) -> None:
 def predict(
     model: SavedModel, files: Sequence[Path], given: Mapping[str, Any]
 ) -> tuple[pd.DataFrame, list[str]]:
-    """A row for each new sample, and messages for the user."""
+    """A row for each new sample, and messages for the user. With ``outdir``, also a validation report."""
     own = PREDICTION[model.analysis]
     Faults(
         f"--{option} does not apply here: this is a {model.analysis} model."
@@ -58,4 +58,6 @@ def predict(
     Faults(f"{path}: there is no such file." for path in files if not path.is_file()).raise_any()
     if not files and "samplesheet" not in paths:
         raise InputError("There is nothing to score. Give one or more files after the model folder.")
+    if given.get("outdir"):
+        return import_module("oncosift.subtype.validate").validate(model, files, settings, paths)
     return import_module(f"oncosift.{model.analysis}.predict").predict(model, files, settings)

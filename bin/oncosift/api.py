@@ -38,7 +38,8 @@ class Model:
         """The table that ``oncosift predict`` writes, with its messages in ``attrs["notes"]``.
 
         ``samples`` are expression matrices, or for repertoires a clone table or file of reads each.
-        Options have the command line's names.
+        Options have the command line's names. With ``clinical`` and ``outdir``, a subtype model also
+        writes its validation report, and the notes end with the verdict.
         """
         tables = [one for given in samples for one in (given if isinstance(given, list) else [given])]
         with tempfile.TemporaryDirectory() as scratch:

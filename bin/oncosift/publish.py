@@ -19,7 +19,7 @@ def publish(results: Path, folder: Path) -> None:
     lock = os.open(folder, os.O_RDONLY)
     try:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        earlier, fresh = _listed(folder), _listed(results)
+        earlier, fresh = listed_files(folder), listed_files(results)
         if theirs := sorted(name for name in fresh - earlier if os.path.lexists(folder / name)):
             raise InputError(
                 f"{folder} holds {examples(theirs)}, which oncosift did not write and would overwrite. "
@@ -37,7 +37,7 @@ def publish(results: Path, folder: Path) -> None:
         os.close(lock)
 
 
-def _listed(folder: Path) -> set[str]:
+def listed_files(folder: Path) -> set[str]:
     """The files in the folder that its ``run.json`` names."""
     try:
         manifest = json.loads((folder / "run.json").read_bytes())

@@ -27,6 +27,7 @@ class Results(Record):
 
     TABLES: ClassVar[tuple[str, ...]]
     """The fields that users get as ``<name>.tsv``."""
+    WRITES_MODEL: ClassVar[bool] = True
 
     summary: dict[str, Any]
     """The headline figures, and under ``verdict`` the paragraphs that open the report."""
@@ -51,7 +52,8 @@ class Results(Record):
         for name, table in self.tables.items():
             write_tsv(table, folder / f"{name}.tsv")
         (folder / "summary.json").write_text(self.summary_json, encoding="utf-8")
-        self.model.write(folder / "model")
+        if self.WRITES_MODEL:
+            self.model.write(folder / "model")
         files = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
         manifest = {
             "verdict": self.verdict,

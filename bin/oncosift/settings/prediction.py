@@ -1,7 +1,32 @@
 """The options of ``oncosift predict``, for each kind of model."""
 
+from typing import TYPE_CHECKING
+
+from pydantic import create_model
+
 from oncosift.settings.base import Group, Text, param
-from oncosift.settings.inputs import MatrixReading, TableColumns
+from oncosift.settings.inputs import CohortFiles, MatrixReading, TableColumns
+from oncosift.settings.subtype import SubtypeMethod
+
+_OF_A_RUN = (
+    *(name for name in CohortFiles.model_fields if name not in {*MatrixReading.model_fields, "expression"}),
+    *("subset", "covariates", "classes", "horizon", "landmark", "min_events", "seed"),
+)
+
+if TYPE_CHECKING:
+
+    class _RunOptions(Group): ...
+
+else:
+    _RunOptions = create_model(
+        "_RunOptions",
+        __base__=Group,
+        **{
+            name: (field.annotation, field)
+            for name in _OF_A_RUN
+            for field in [SubtypeMethod.model_fields[name]]
+        },
+    )
 
 
 class RepertoirePrediction(TableColumns):
@@ -9,8 +34,10 @@ class RepertoirePrediction(TableColumns):
     label: Text = param("tissue", "Its column with the true groups, for an external AUC.")
 
 
-class SubtypePrediction(MatrixReading):
-    clinical: Text | None = param(None, "Table of sample and batch, for a subtype model.", file=True)
+class SubtypePrediction(_RunOptions, MatrixReading):
+    clinical: Text | None = param(
+        None, "Table of sample and batch, or with --outdir of follow-up.", file=True
+    )
     batch_column: Text | None = param(None, "Its column with the batch, if not named as in training.")
     sample_column: Text | None = param(None, "Its column with the sample id.")
     standardise: bool = param(
@@ -18,6 +45,8 @@ class SubtypePrediction(MatrixReading):
         "Standardise each matrix within itself, for a cohort from another platform. Each call then depends "
         "on the other samples, which need a mix of subtypes like that in training.",
     )
+    outdir: Text | None = param(None, "Folder for a report that validates the model on --clinical.")
 
 
+ONLY_IN_REPORT = tuple(name for name in _OF_A_RUN if name not in ("clinical", "sample_column"))
 PREDICTION: dict[str, type[Group]] = {"repertoire": RepertoirePrediction, "subtype": SubtypePrediction}

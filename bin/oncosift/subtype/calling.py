@@ -11,7 +11,7 @@ from oncosift.subtype.model import SubtypeModel
 from oncosift.subtype.normalisation import normalise
 from oncosift.subtype.panel import Measured, Panel
 
-SPARSE, OFF_SCALE, BATCH = "sparse", "off scale", "batch"
+SPARSE, OFF_SCALE, UNLIKE, BATCH = "sparse", "off scale", "unlike", "batch"
 _LOGS = ("log", "log2", "log10", "ln")
 _NEGATIVE_SHARE = 0.2  # of the features' means, in a model of log ratios
 

@@ -1,7 +1,7 @@
 """Call the subtypes of new samples, and score their risk, with a saved model."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,70 +10,27 @@ import pandas as pd
 from oncosift.errors import Faults, InputError, examples
 from oncosift.formatting import counted
 from oncosift.inputs.clinical.batches import read_batches
-from oncosift.inputs.cohort import match_features
-from oncosift.inputs.expression.lone_samples import read_lone_samples
-from oncosift.inputs.expression.read import read_expression
+from oncosift.inputs.expression.lone_samples import LoneSamples, read_lone_samples
+from oncosift.inputs.expression.read import Expression, read_expression
 from oncosift.model_folder import SavedModel
-from oncosift.settings.prediction import SubtypePrediction
-from oncosift.subtype.calling import BATCH, OFF_SCALE, SPARSE, Called, call_alone, call_together
+from oncosift.settings.prediction import ONLY_IN_REPORT, SubtypePrediction
+from oncosift.subtype.calling import BATCH, OFF_SCALE, SPARSE, UNLIKE, Called
 from oncosift.subtype.model import SubtypeModel
 from oncosift.subtype.new_samples import describe_departures
-from oncosift.subtype.predictors.risk import survival_from
-from oncosift.subtype.risk_calling import Scored, score_alone, score_together
-
-_BORDERLINE = 0.75  # of a limit of the scale
+from oncosift.subtype.panel_calling import Calls, calls_alone, calls_together
 
 
 def predict(
     saved: SavedModel, files: Sequence[Path], settings: SubtypePrediction
 ) -> tuple[pd.DataFrame, list[str]]:
-    """A table of sample, subtype, probability, risk and predicted_survival, and messages for the user.
+    """A table of each sample's subtype and risk, and messages for the user.
 
     Without ``--standardise``, a sample's row depends on no other sample. One that cannot be
     called has no subtype and is named in a message, and a file in which none can be called is refused.
     """
     model = SubtypeModel.from_saved(saved)
-    _check_batch_options(model, settings)
-    faults, tables, messages = Faults(), [], []
-    for path in files:
-        with faults.collect():
-            called, scored, notes = _call_file(model, path, settings)
-            reasons = _reasons(model, called, path.name, settings.standardise)
-            if (called.withheld != "").all() or _is_another_platform(model, called):
-                raise InputError(*reasons)
-            tables.append(_table(model, called, scored))
-            notes += _risk_notes(model, called, scored) if scored else []
-            messages += [f"{path.name}: {note}" for note in notes] + reasons
-    faults.raise_any()
-    calls = pd.concat(tables, ignore_index=True)
-    if (repeated := calls["sample"].duplicated()).any():
-        raise InputError(
-            f"The samples {examples(calls['sample'][repeated].unique())} are in more than one file. "
-            "Give each sample its own name, or call the files one at a time."
-        )
-    if model.risk and model.risk.baseline is not None and calls["risk"].notna().any():
-        messages.append(f"predicted_survival is at {model.risk.horizon_years:g} years.")
-    if model.batch_column == "" and not settings.standardise:
-        messages.append(
-            "The model was trained with its batches centred, but its format holds no batch offsets, so a "
-            "batch effect can change these calls. Train it again to save them."
-        )
-    return calls, messages
+    _check_options(model, settings)
 
-
-def _check_batch_options(model: SubtypeModel, settings: SubtypePrediction) -> None:
-    if not settings.clinical and (settings.batch_column or settings.sample_column):
-        raise InputError("--batch_column and --sample_column name columns of --clinical. Give that table.")
-    if settings.clinical and not (model.batches or settings.standardise):
-        raise InputError(
-            "--clinical gives the samples' batches, but the model holds no batch offsets. Leave it out, or "
-            "train the model with --batch_column."
-        )
-
-
-def _call_file(
-    model: SubtypeModel, path: Path, settings: SubtypePrediction
-) -> tuple[Called, Scored | None, list[str]]:
     def batches_of(samples: pd.Index) -> pd.Series:
         if not settings.clinical:
             return pd.Series(dtype=object)
@@ -82,78 +39,121 @@ def _call_file(
             Path(settings.clinical).expanduser(), column, settings.sample_column, list(samples)
         )
 
+    faults, tables, messages = Faults(), [], []
+    for path in files:
+        with faults.collect():
+            table, notes = call_file(model, path, settings, batches_of)
+            tables.append(table)
+            messages += notes
+    faults.raise_any()
+    calls = pd.concat(tables, ignore_index=True)
+    if (repeated := calls["sample"].duplicated()).any():
+        raise InputError(
+            f"The samples {examples(calls['sample'][repeated].unique())} are in more than one file. "
+            "Give each sample its own name, or call the files one at a time."
+        )
+    return calls, list(dict.fromkeys(messages))
+
+
+def _check_options(model: SubtypeModel, settings: SubtypePrediction) -> None:
+    Faults(
+        f"--{name} is an option of the validation report. Give --clinical and --outdir, or leave it out."
+        for name in ONLY_IN_REPORT
+        if name in settings.model_fields_set
+    ).raise_any()
+    if not settings.clinical and (settings.batch_column or settings.sample_column):
+        raise InputError("--batch_column and --sample_column name columns of --clinical. Give that table.")
+    if settings.clinical and not (model.batches or settings.standardise):
+        raise InputError(
+            "--clinical gives the samples' batches, but the model holds no batch offsets. Leave it out, add "
+            "--outdir for a validation report, or train the model with --batch_column."
+        )
+
+
+def call_file(
+    model: SubtypeModel, path: Path, settings: SubtypePrediction, batches_of: Callable[[pd.Index], pd.Series]
+) -> tuple[pd.DataFrame, list[str]]:
+    """One file's rows of ``predict``'s table, and its messages."""
     symbols, sample_map = (
         Path(name).expanduser() if name else None for name in (settings.feature_symbols, settings.sample_map)
     )
-    risk, scored = model.risk, None
     if settings.standardise:
-        known = {*model.symbols.index, *model.symbols}
+        known = {name for own in (model, *model.panels) for name in (*own.symbols.index, *own.symbols)}
         expression = read_expression(path, settings.scale, symbols, sample_map, known_features=known)
-        values = match_features(model.symbols, expression).reindex(columns=model.symbols.index)
-        batches = batches_of(values.index)
-        called = call_together(model, values, expression.kind, batches, path.name)
-        if risk:
-            values = match_features(risk.symbols, expression).reindex(columns=risk.symbols.index)
-            scored = score_together(model, risk, values, expression.kind, batches)
+        table, messages = call_cohort(model, expression, batches_of(expression.values.index), path.name)
         notes = [
             expression.scale_reason,
             *expression.notes,
             "The samples were standardised among themselves, which assumes a mix of subtypes like that in "
             "training.",
         ]
-    else:
-        samples = read_lone_samples(path, model.symbols, symbols, sample_map)
-        batches = batches_of(samples.on_scale("linear", zero_is_gap=False).index)
-        called, scales = call_alone(model, samples, settings.scale, batches)
-        if risk and (called.withheld == "").any():
-            wide = read_lone_samples(path, risk.symbols, symbols, sample_map)
-            values = pd.concat(
-                wide.on_scale(scale, model.zero_is_gap).loc[called.values.index[scales == scale]]
-                for scale in np.unique(scales)
-            )
-            scored, called = score_alone(model, risk, values.loc[called.values.index], batches, called)
-        given = called.withheld == ""
-        read = (f"{counted(count, 'sample')} as {scale}" for scale, count in Counter(scales[given]).items())
-        notes = [f"Read {' and '.join(read)}.", *samples.notes]
-        unknown = ~batches.reindex(called.values.index).isin(model.batches).to_numpy()
-        if model.batches and (given & unknown).any():
-            notes.append(
-                f"No training batch is known for {examples(called.values.index[given & unknown])}. They were "
-                "called without batch offsets, since no training batch's offsets would change their calls."
-            )
-    if absent := called.values.iloc[:, model.caller.markers].isna().all().sum():
-        notes.append(f"{absent} of the {len(model.caller.markers)} markers are absent, and imputed.")
-    return called, scored, notes
+        return table, [f"{path.name}: {note}" for note in notes] + messages
+
+    samples = read_lone_samples(path, model.symbols, symbols, sample_map)
+
+    def read(features: pd.Series) -> LoneSamples:
+        return (
+            samples if features is model.symbols else read_lone_samples(path, features, symbols, sample_map)
+        )
+
+    batches = batches_of(samples.on_scale("linear", zero_is_gap=False).index)
+    calls = calls_alone(model, read, settings.scale, batches)
+    given, names = calls.table["subtype"].notna().to_numpy(), pd.Index(calls.table["sample"])
+    scales = np.array([one.scales for one in calls.attempts])[calls.subtype_from, np.arange(len(given))]
+    readings = (f"{counted(count, 'sample')} as {scale}" for scale, count in Counter(scales[given]).items())
+    notes = [f"Read {' and '.join(readings)}.", *samples.notes]
+    unknown = ~batches.reindex(names).isin(model.batches).to_numpy()
+    if model.batches and (given & unknown).any():
+        notes.append(
+            f"No training batch is known for {examples(names[given & unknown])}. They were "
+            "called without batch offsets, since no training batch's offsets would change their calls."
+        )
+    messages = [f"{path.name}: {note}" for note in notes] + _messages(model, calls, path.name, False)
+    if model.batch_column == "":
+        messages.append(
+            "The model was trained with its batches centred, but its format holds no batch offsets, so a "
+            "batch effect can change these calls. Train it again to save them."
+        )
+    return calls.table, messages
 
 
-def _is_another_platform(model: SubtypeModel, called: Called) -> bool:
-    """Whether most samples are off scale and the rest only just on it, which they then are by chance."""
-    limits = _BORDERLINE * model.caller.panel.scaling.limits(1, model.rules)
-    clearly_on = (np.abs(called.departures[called.withheld == ""]) <= limits).all(axis=1)
-    return bool(np.mean(called.withheld == OFF_SCALE) > 0.5 and not clearly_on.any())
+def call_cohort(
+    model: SubtypeModel, expression: Expression, batches: pd.Series, source: str
+) -> tuple[pd.DataFrame, list[str]]:
+    """The same for a cohort that is standardised within itself."""
+    calls = calls_together(model, expression, batches, source)
+    return calls.table, _messages(model, calls, source, True)
 
 
-def _table(model: SubtypeModel, called: Called, scored: Scored | None) -> pd.DataFrame:
-    samples = called.values.index
-    found = pd.DataFrame(called.probabilities, samples)[called.withheld == ""]
-    calls = {
-        "subtype": found.idxmax(axis=1).map(dict(enumerate(model.names))),
-        "probability": found.max(axis=1),
-    }
-    table = pd.DataFrame(calls).assign(risk=scored.risk[found.index] if scored else np.nan)
-    baseline = model.risk.baseline if model.risk else None
-    table["predicted_survival"] = np.nan if baseline is None else survival_from(table["risk"], baseline)
-    return table.reindex(samples).rename_axis("sample").reset_index()
+def _messages(model: SubtypeModel, calls: Calls, source: str, standardised: bool) -> list[str]:
+    """What was imputed and what was withheld. They are an error if no sample has a call."""
+    notes, reasons, given = [], [], calls.table["subtype"].notna().to_numpy()
+    for place, (own, called, scored, _) in enumerate(calls.attempts):
+        rows, markers = calls.subtype_from == place, own.caller.markers
+        reasons += _reasons(
+            own, called._replace(withheld=np.where(rows, called.withheld, "")), source, standardised
+        )
+        if place and (count := int(np.sum(rows & given))):
+            notes.append(f"The panel of {len(markers)} markers was used for {counted(count, 'sample')}.")
+        if (rows & given).any() and (absent := called.values.iloc[:, markers].isna().all().sum()):
+            notes.append(f"{absent} of the {len(markers)} markers are absent, and imputed.")
+        if scored:
+            notes += _risk_notes(own, scored.withheld[given & (calls.risk_from == place)])
+    if not given.any():
+        raise InputError(*reasons)
+    messages = [f"{source}: {note}" for note in notes] + reasons
+    if model.risk and calls.table["predicted_survival"].notna().any():
+        messages.append(f"predicted_survival is at {model.risk.horizon_years:g} years.")
+    return messages
 
 
-def _risk_notes(model: SubtypeModel, called: Called, scored: Scored) -> list[str]:
+def _risk_notes(model: SubtypeModel, withheld: pd.Series) -> list[str]:
     """Why a sample that has a subtype has no risk."""
     causes = {
         SPARSE: "the score needs most of the features in risk_weights.tsv, not the markers alone.",
         BATCH: "the score depends on the batch, which is not known. Give each sample's training batch in "
         f'the column "{model.batch_column}" of --clinical, or pass --standardise for a whole cohort.',
     }
-    withheld = scored.withheld[called.withheld == ""]
     return [
         f"No risk for {examples(withheld.index[withheld == cause])}: {text}"
         for cause, text in causes.items()
@@ -182,6 +182,11 @@ def _reasons(model: SubtypeModel, called: Called, source: str, standardised: boo
             else f"{describe_departures(called.departures[rows])}. If the scale was misread, state it with "
             f"--scale. For {model.rules.rescale_samples} or more samples from another platform, with a mix "
             "of subtypes like that in training, pass --standardise."
+        )
+    if (called.withheld == UNLIKE).any():
+        causes[UNLIKE] = (
+            "the features do not go together as in the training samples, as when the tissue or the platform "
+            "differs. For a whole cohort of the same disease from another platform, pass --standardise."
         )
     if (called.withheld == BATCH).any():
         causes[BATCH] = f"the subtype depends on the batch, which is not known. {give_batches}"

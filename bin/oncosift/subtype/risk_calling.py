@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from oncosift.settings.subtype import NewData
-from oncosift.subtype.calling import BATCH, OFF_SCALE, SPARSE, Called, standardised_together
+from oncosift.subtype.calling import BATCH, OFF_SCALE, SPARSE, UNLIKE, Called, standardised_together
 from oncosift.subtype.model import RiskModel, SubtypeModel
 from oncosift.subtype.panel import Measured, Panel
 
@@ -24,9 +24,9 @@ class Scored(NamedTuple):
 def score_alone(
     model: SubtypeModel, risk: RiskModel, values: pd.DataFrame, batches: pd.Series, called: Called
 ) -> tuple[Scored, Called]:
-    """The scores, and the calls less those of samples that the score's features show to be off scale.
+    """The scores, and the calls less those of samples that the score's features show to be foreign.
 
-    So many features reveal another platform that the markers alone can miss. A sample of unknown batch is
+    So many features reveal another platform or tissue that the markers alone can miss. A sample of unknown batch is
     scored only if no training batch's offsets would move its score much.
     """
     score, panel = risk.score, risk.score.panel
@@ -37,17 +37,19 @@ def score_alone(
     found, shift, unknown = score.predict(panel.standardise(samples)), np.zeros(len(values)), batch < 0
     departures = panel.departures(samples)
     fits = _on_platform(panel, departures, model.rules)
+    alike = _alike(risk, samples)
     for number in range(len(model.batches)) if unknown.any() else ():
         supposed = replace(samples.rows(unknown), batch=np.full(unknown.sum(), number))
         moved = np.abs(score.predict(panel.standardise(supposed)) - found[unknown])
         shift[unknown] = np.maximum(shift[unknown], moved)
         fits[unknown] |= _on_platform(panel, panel.departures(supposed), model.rules)
-    faults = [risk.lacks_features(samples.values, model.rules), ~fits, shift > _LARGEST_BATCH_SHIFT]
-    withheld = np.select(faults, [SPARSE, OFF_SCALE, BATCH], "")
-    off_scale = (withheld == OFF_SCALE) & (called.withheld == "")
+        alike[unknown] |= _alike(risk, supposed)
+    faults = [risk.lacks_features(samples.values, model.rules), ~fits, ~alike, shift > _LARGEST_BATCH_SHIFT]
+    withheld = np.select(faults, [SPARSE, OFF_SCALE, UNLIKE, BATCH], "")
+    foreign = np.isin(withheld, [OFF_SCALE, UNLIKE]) & (called.withheld == "")
     return _scored(found, withheld, values.index), called._replace(
-        withheld=np.where(off_scale, OFF_SCALE, called.withheld),
-        departures=np.where(off_scale[:, None], departures, called.departures),
+        withheld=np.where(foreign, withheld, called.withheld),
+        departures=np.where(foreign[:, None], departures, called.departures),
     )
 
 
@@ -60,6 +62,12 @@ def score_together(
         return _scored(np.zeros(len(values)), np.full(len(values), SPARSE), values.index)
     panel, samples = standardised_together(risk.score.panel, values, kind, batches, usable)
     return _scored(risk.score.predict(panel.standardise(samples)), np.where(usable, "", SPARSE), values.index)
+
+
+def _alike(risk: RiskModel, samples: Measured) -> np.ndarray:
+    if risk.likeness is None:
+        return np.ones(len(samples.values), bool)
+    return risk.likeness.accepts(risk.score.panel.observed(samples))
 
 
 def _on_platform(panel: Panel, departures: np.ndarray, rules: NewData) -> np.ndarray:

@@ -36,7 +36,7 @@ def risk_score(page: Page, findings: ClinicalFindings) -> None:
     page.section("Risk score")
     page.text(
         "The risk score is one number for each patient, learnt from survival without the subtypes. "
-        "A held-out patient was scored by a model that was fitted without them."
+        "Each patient was scored by a model that was fitted without them."
     )
     added = " The gain's p-value tests the score after adjustment." * ("gain" in risk["intervals"])
     page.table(_indices(risk), f"How well each model orders survival; a C-index of 0.5 is chance.{added}")
@@ -66,7 +66,7 @@ def risk_score(page: Page, findings: ClinicalFindings) -> None:
         _weights(findings.risk_weights.head(_HEAVIEST)),
         "The features that weigh most",
         f"To the right, a higher level raises the risk. The score has {len(findings.risk_weights):,} "
-        "features, all in risk_weights.tsv. Correlated features share their weight, so a weight is no test.",
+        "features, all in the training run's risk_weights.tsv. Correlated features share their weight, so a weight is no test.",
     )
 
 
