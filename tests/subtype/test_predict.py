@@ -36,12 +36,21 @@ def call(results, tmp_path):
 
 def assert_as_released(calls, name):
     released = pd.read_csv(FIXTURE / name, sep="\t").assign(risk=np.nan, predicted_survival=np.nan)
-    pd.testing.assert_frame_equal(calls, released, atol=1e-5)
+    assert (calls["panel"][calls["subtype"].notna()] == "full").all()
+    pd.testing.assert_frame_equal(calls.drop(columns=["panel", "risk_panel"]), released, atol=1e-5)
 
 
 def test_predictions_are_the_validation_calls(results, call):
     calls, _ = call(NEW.values)
-    assert list(calls.columns) == ["sample", "subtype", "probability", "risk", "predicted_survival"]
+    assert list(calls.columns) == [
+        "sample",
+        "subtype",
+        "probability",
+        "risk",
+        "predicted_survival",
+        "panel",
+        "risk_panel",
+    ]
     assert list(calls["subtype"]) == TRUTH
     validation = results.classified.assignments.query("set == 'validation'")
     np.testing.assert_allclose(calls["probability"], validation["probability"], atol=1e-5)

@@ -26,8 +26,8 @@ def score_alone(
 ) -> tuple[Scored, Called]:
     """The scores, and the calls less those of samples that the score's features show to be foreign.
 
-    So many features reveal another platform or tissue that the markers alone can miss. A sample of unknown batch is
-    scored only if no training batch's offsets would move its score much.
+    So many features reveal another platform or tissue that the markers alone can miss. A sample of
+    unknown batch is scored only if no training batch's offsets would move its score much.
     """
     score, panel = risk.score, risk.score.panel
     batch = model.batch_numbers(batches.reindex(values.index))

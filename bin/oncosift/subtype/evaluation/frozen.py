@@ -171,4 +171,4 @@ def _opening(summary: dict[str, Any]) -> Iterator[str]:
     if panels := [f"{size} markers for {n:,}" for size, n in summary["panels"].items() if size != FULL]:
         yield f"It used its panel of {listed(panels)} of them."
     if summary["standardised"]:
-        yield "The cohort was standardised within itself, which assumes a mix of subtypes like that in training."
+        yield "The cohort was standardised within itself, which assumes a mix of subtypes as in training."

@@ -66,7 +66,8 @@ def risk_score(page: Page, findings: ClinicalFindings) -> None:
         _weights(findings.risk_weights.head(_HEAVIEST)),
         "The features that weigh most",
         f"To the right, a higher level raises the risk. The score has {len(findings.risk_weights):,} "
-        "features, all in the training run's risk_weights.tsv. Correlated features share their weight, so a weight is no test.",
+        "features, all in the training run's risk_weights.tsv. Correlated features share their weight, so a "
+        "weight is no test.",
     )
 
 
