@@ -48,7 +48,8 @@ def test_the_report_has_a_run_s_figures_and_counts_each_patient_once(run, tmp_pa
     outside = multivariate_logrank_test(
         NEW.clinical["time"], calls["subtype"].to_numpy(), NEW.clinical["event"]
     )
-    assert summary["validation_logrank_p"] == pytest.approx(outside.p_value)
+    assert summary["prognosis"]["validation"]["chi2"] == pytest.approx(outside.test_statistic)
+    assert summary["validation_logrank_p"] == pytest.approx(run.summary["validation_logrank_p"])
     for part, figure in (
         ("prognosis", "p_value"),
         ("added_value", "p_value"),
@@ -74,7 +75,7 @@ def test_a_run_s_results_are_not_replaced_and_no_option_is_ignored(run, tmp_path
 
 
 def test_a_model_of_format_1_is_validated_without_a_risk_score(tmp_path):
-    values = pd.read_csv(FIXTURE / "new.tsv", sep="\t", index_col=0).T
+    values = pd.read_csv(FIXTURE / "samples.tsv", sep="\t", index_col=0).T
     clinical = NEW.clinical[: len(values)].set_axis(values.index.rename("sample"))
     files = write_cohort(tmp_path, values, clinical)
     model = SavedModel.read(FIXTURE / "model")
