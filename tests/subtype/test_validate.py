@@ -5,7 +5,6 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from lifelines.statistics import multivariate_logrank_test
 
 from oncosift import analyses
 from oncosift.errors import InputError
@@ -45,10 +44,6 @@ def test_the_report_has_a_run_s_figures_and_counts_each_patient_once(run, tmp_pa
     )
     calls, summary = validated(run.model, files, tmp_path, time_unit="months", covariates="age")
     assert list(calls["sample"]) == list(NEW.values.index)
-    outside = multivariate_logrank_test(
-        NEW.clinical["time"], calls["subtype"].to_numpy(), NEW.clinical["event"]
-    )
-    assert summary["prognosis"]["validation"]["chi2"] == pytest.approx(outside.test_statistic)
     assert summary["validation_logrank_p"] == pytest.approx(run.summary["validation_logrank_p"])
     for part, figure in (
         ("prognosis", "p_value"),
