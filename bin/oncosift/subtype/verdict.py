@@ -37,7 +37,8 @@ def verdict(summary: dict[str, Any], effects: pd.DataFrame, settings: Assessment
     ]
     if summary["reproduction"]:
         paragraphs.append(reproduction_sentences(summary["reproduction"]))
-    return [*_outcomes(summary, effects, settings, paragraphs), " ".join(panel_sentences(summary["panel"]))]
+    paragraphs.append(panel_sentences(summary["panel"]))
+    return _outcomes(summary, effects, settings, paragraphs)
 
 
 def frozen_verdict(
