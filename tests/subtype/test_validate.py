@@ -11,6 +11,7 @@ from oncosift.errors import InputError
 from oncosift.model_folder import SavedModel
 from oncosift.subtype.analysis import run_analysis
 from oncosift.subtype.evaluation.reproduction import reproduction
+from oncosift.subtype.model import SubtypeModel
 from oncosift.subtype.simulate import simulate_cohort
 from subtype import cohorts
 from subtype.studies import QUICK, request_of, subtyping_of, write_cohort, write_matrix
@@ -67,6 +68,35 @@ def test_a_run_s_results_are_not_replaced_and_no_option_is_ignored(run, tmp_path
         validated(run.model, files, tmp_path)
     with pytest.raises(InputError, match="--landmark is an option of the validation report"):
         analyses.predict(run.model, [files["expression"]], {"landmark": "0"})
+
+
+@pytest.mark.parametrize("standardise", [False, True])
+def test_each_sample_gets_the_largest_panel_that_it_has(run, tmp_path, standardise):
+    panels = {len(one.symbols): one.symbols.index for one in SubtypeModel.from_saved(run.model).panels}
+    values = NEW.values.copy()
+    values.loc[values.index[:30], ~values.columns.isin(panels[20])] = np.nan
+    values.loc[values.index[:5], ~values.columns.isin(panels[10])] = np.nan
+
+    def call(own):
+        path = write_matrix(own, tmp_path / "new.tsv")
+        return analyses.predict(run.model, [path], {"standardise": standardise})[0]
+
+    calls = call(values)
+    assert list(calls["panel"]) == list(calls["risk_panel"]) == ["10"] * 5 + ["20"] * 25 + ["full"] * 50
+    assert np.mean(calls["subtype"] == [f"S{label + 1}" for label in NEW.labels]) > 0.9
+    if not standardise:
+        pd.testing.assert_frame_equal(call(values[panels[10]][:5]), calls[:5], atol=1e-5)
+
+
+def test_a_panel_alone_is_validated_under_the_user_s_names(tmp_path):
+    cohort, names = simulate_cohort(100, 1.2, seed=1, features=400), np.array(["mild", "mixed", "severe"])
+    files = write_cohort(tmp_path / "run", cohort.values, cohort.clinical.assign(kind=names[cohort.labels]))
+    model = run_analysis(*request_of(**QUICK | files, subtypes="kind")).model
+    markers = SubtypeModel.from_saved(model).panels[-2].symbols.index
+    calls, summary = validated(model, write_cohort(tmp_path, NEW.values[markers], NEW.clinical), tmp_path)
+    assert np.mean(calls["subtype"] == names[NEW.labels]) > 0.85
+    assert summary["panels"] == {"10": len(calls)}
+    assert set(pd.read_csv(tmp_path / "out" / "survival.tsv", sep="\t")["subtype"]) == set(names)
 
 
 def test_a_model_of_format_1_is_validated_without_a_risk_score(tmp_path):

@@ -91,6 +91,7 @@ def evaluate_frozen(
     tables = {name: table(name, answers.rows[name]) for name in _ANSWERED}
     summary = {
         "k": model.caller.k,
+        "known_subtypes": list(model.known_names),
         "classifier": model.caller.classifier,
         "classifier_chosen_on": "training",
         "standardised": standardised,

@@ -80,9 +80,9 @@ def prognosis(page: Page, findings: ClinicalFindings, least_events: int) -> None
             draw_curves(findings, panels),
             "Survival by subtype",
             "A higher curve is a better outcome; ticks are censored patients, a band is a 95% interval, "
-            "and a dotted line is the horizon. Subtypes are in order of survival in discovery. A held-out "
-            "patient was called by an analysis that was repeated without them, so those curves show what "
-            "to expect in new patients.",
+            "and a dotted line is the horizon. Subtypes are in order of survival in discovery."
+            + " A held-out patient was called by an analysis that was repeated without them, so those curves "
+            "show what to expect in new patients." * ("heldout" in tests),
         )
     headings = {"set": "Set", "n": "Patients", "events": "Events", "median_follow_up": "Median follow-up"}
     follow_up = tables.with_units(_frame(tests), "median_follow_up")
