@@ -114,8 +114,8 @@ def test_forward_selection_is_that_of_a_ridge_regression():
     y = np.vstack([np.eye(3)[labels] - 1 / 3, np.zeros(3)])
 
     def loss(columns):
-        fit = Ridge(4, fit_intercept=False).fit(x[:, columns], y)
-        return np.square(y - fit.predict(x[:, columns])).sum() + 4 * np.square(fit.coef_).sum()
+        fit = Ridge(3, fit_intercept=False).fit(x[:, columns], y)
+        return np.square(y - fit.predict(x[:, columns])).sum() + 3 * np.square(fit.coef_).sum()
 
     chosen = []
     for _ in range(6):
@@ -142,6 +142,8 @@ def test_candidates_are_ids_or_symbols_in_a_list_or_a_column(tmp_path, text):
 
 @pytest.mark.skipif(not cohorts.FOLDER.exists(), reason="needs the public cohorts")
 def test_twenty_markers_are_nearly_as_good_as_a_hundred_in_acrg():
-    panels = subtyping_of(**QUICK | cohorts.files_of("ACRG") | {"resamples": 1000}).classified.panels.set_index("markers")
+    panels = subtyping_of(
+        **QUICK | cohorts.files_of("ACRG") | {"resamples": 1000}
+    ).classified.panels.set_index("markers")
     assert panels["agreement"][20] > 0.85
     assert panels["agreement"][100] - panels["agreement"][20] <= 0.05

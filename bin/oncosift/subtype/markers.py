@@ -12,7 +12,7 @@ from oncosift.subtype.panel import Panel
 from oncosift.subtype.split import Split
 
 _FEWEST_EACH_WAY = 5
-_RIDGE = 4.0  # added to each z-score's variance, so that a marker that repeats a strong one still counts
+_RIDGE = 3.0  # added to each z-score's variance, so that a marker that repeats a strong one still counts
 _SHIFT_VARIANCE = 1.0  # of a whole sample's level, in units of a typical feature's variance
 
 
