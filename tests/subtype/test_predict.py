@@ -98,8 +98,9 @@ def test_a_few_absent_markers_are_imputed_and_many_are_refused(results, call):
     calls, messages = call(NEW.values.drop(columns=markers[:5]))
     assert list(calls["subtype"]) == TRUTH
     assert any("5 of the 50 markers" in message for message in messages)
+    in_panels = results.classified.panel_markers["feature"]
     with pytest.raises(InputError, match="markers are absent"):
-        call(NEW.values.drop(columns=markers[:20]))
+        call(NEW.values.drop(columns=[*markers[:20], *in_panels]))
 
 
 def test_other_ids_are_matched_through_their_symbols(call, tmp_path):

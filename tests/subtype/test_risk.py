@@ -140,10 +140,13 @@ def test_predict_gives_the_validation_scores_in_any_company(findings, tmp_path):
 
 
 @pytest.mark.parametrize("standardise", [False, True])
-def test_markers_alone_give_a_subtype_and_no_risk(findings, tmp_path, standardise):
+def test_markers_alone_give_a_subtype_and_only_a_panel_s_risk(findings, tmp_path, standardise):
     markers = NEW.values[findings.markers["feature"]]
-    calls, messages = scored(findings, markers, tmp_path, standardise=standardise)
+    calls, _ = scored(findings, markers, tmp_path, standardise=standardise)
     assert calls["subtype"].notna().mean() > 0.9
+    assert calls["risk_panel"].isin(["50", "20", "10", "5"]).equals(calls["subtype"].notna())
+    no_panels = replace(findings.model, content=findings.model.content | {"panels": []})
+    calls, messages = scored(replace(findings, model=no_panels), markers, tmp_path, standardise=standardise)
     assert calls[SCORES].isna().all(axis=None)
     assert "No risk for" in messages
 

@@ -18,6 +18,7 @@ from subtype.studies import QUICK, request_of, subtyping_of, write_cohort, write
 from subtype.test_predict import FIXTURE
 
 NEW = simulate_cohort(80, 1.2, seed=2, features=400)
+OFF_SCALE = "P2-00068"  # by chance, on the full model's markers
 SCOREBOARD = cohorts.FOLDER.parents[1] / "scoreboard" / "subtype"
 
 
@@ -25,7 +26,7 @@ SCOREBOARD = cohorts.FOLDER.parents[1] / "scoreboard" / "subtype"
 def run(tmp_path_factory):
     folder, cohort = tmp_path_factory.mktemp("run"), simulate_cohort(100, 1.2, seed=1, features=400)
     files = write_cohort(folder, cohort.values, cohort.clinical)
-    files |= write_cohort(folder, NEW.values, NEW.clinical, "validation_")
+    files |= write_cohort(folder, NEW.values.drop(OFF_SCALE), NEW.clinical, "validation_")
     return run_analysis(*request_of(**QUICK | files, validation_time_unit="months", covariates="age"))
 
 
@@ -45,6 +46,7 @@ def test_the_report_has_a_run_s_figures_and_counts_each_patient_once(run, tmp_pa
     )
     calls, summary = validated(run.model, files, tmp_path, time_unit="months", covariates="age")
     assert list(calls["sample"]) == list(NEW.values.index)
+    assert list(calls["sample"][calls["subtype"].isna()]) == [OFF_SCALE]
     assert summary["validation_logrank_p"] == pytest.approx(run.summary["validation_logrank_p"])
     for part, figure in (
         ("prognosis", "p_value"),
@@ -73,7 +75,7 @@ def test_a_run_s_results_are_not_replaced_and_no_option_is_ignored(run, tmp_path
 @pytest.mark.parametrize("standardise", [False, True])
 def test_each_sample_gets_the_largest_panel_that_it_has(run, tmp_path, standardise):
     panels = {len(one.symbols): one.symbols.index for one in SubtypeModel.from_saved(run.model).panels}
-    values = NEW.values.copy()
+    values = NEW.values[:60].copy()
     values.loc[values.index[:30], ~values.columns.isin(panels[20])] = np.nan
     values.loc[values.index[:5], ~values.columns.isin(panels[10])] = np.nan
 
@@ -82,8 +84,8 @@ def test_each_sample_gets_the_largest_panel_that_it_has(run, tmp_path, standardi
         return analyses.predict(run.model, [path], {"standardise": standardise})[0]
 
     calls = call(values)
-    assert list(calls["panel"]) == list(calls["risk_panel"]) == ["10"] * 5 + ["20"] * 25 + ["full"] * 50
-    assert np.mean(calls["subtype"] == [f"S{label + 1}" for label in NEW.labels]) > 0.9
+    assert list(calls["panel"]) == list(calls["risk_panel"]) == ["10"] * 5 + ["20"] * 25 + ["full"] * 30
+    assert np.mean(calls["subtype"] == [f"S{label + 1}" for label in NEW.labels[:60]]) > 0.9
     if not standardise:
         pd.testing.assert_frame_equal(call(values[panels[10]][:5]), calls[:5], atol=1e-5)
 

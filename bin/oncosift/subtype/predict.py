@@ -171,7 +171,8 @@ def _reasons(model: SubtypeModel, called: Called, source: str, standardised: boo
     if (rows := called.withheld == SPARSE).any():
         gaps = called.values.iloc[rows, model.caller.markers].isna()
         causes[SPARSE] = (
-            f"too many of the model's {gaps.shape[1]} markers are absent or unreadable on this scale. "
+            f"too many of the model's {gaps.shape[1]} markers are absent or unreadable on this scale"
+            f"{', and so is each smaller panel' * bool(model.panels)}. "
             f"The fullest sample lacks {examples(gaps.columns[gaps.iloc[np.argmin(gaps.sum(axis=1))]])}. "
             "If the file names features in another way, give --feature_symbols."
         )

@@ -14,6 +14,7 @@ _LARGEST_Z = 5
 _CONSTANT = 1e-6
 _MOST_AXES = 5
 _SAMPLES_AN_AXIS = 15
+_FEW_FEATURES = 40
 _MARGIN = 1.25  # beyond the most unusual hundredth of the training samples
 
 
@@ -92,8 +93,9 @@ class Scaling:
         return np.maximum(many, np.fmax(lone, _MARGIN * self.reach) / np.sqrt(samples))
 
     def accepts(self, departures: np.ndarray, rules: NewData) -> np.ndarray:
-        """Which samples are on scale, each judged alone."""
-        return np.all(np.abs(departures) <= self.limits(1, rules), axis=1)
+        """Which samples are on scale, each judged alone. Medians of a few features scatter more."""
+        slack = np.sqrt(max(1, _FEW_FEATURES / len(self.reference)))
+        return np.all(np.abs(departures) <= slack * self.limits(1, rules), axis=1)
 
 
 def _shapes(centred: np.ndarray, reference: np.ndarray, sd: np.ndarray, axes: np.ndarray) -> np.ndarray:
