@@ -91,7 +91,7 @@ def test_each_sample_gets_the_largest_panel_that_it_has(run, tmp_path, standardi
 
 
 def test_a_panel_alone_is_validated_under_the_user_s_names(tmp_path):
-    cohort, names = simulate_cohort(100, 1.2, seed=1, features=400), np.array(["mild", "mixed", "severe"])
+    cohort, names = simulate_cohort(100, 1.2, seed=1, features=400), np.array(["mild", "severe"])
     files = write_cohort(tmp_path / "run", cohort.values, cohort.clinical.assign(kind=names[cohort.labels]))
     model = run_analysis(*request_of(**QUICK | files, subtypes="kind")).model
     markers = SubtypeModel.from_saved(model).panels[-2].symbols.index

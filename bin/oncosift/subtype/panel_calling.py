@@ -71,10 +71,10 @@ def calls_together(model: SubtypeModel, expression: Expression, batches: pd.Seri
         if any_has_enough and usable(own) < least:
             values = values * np.nan
         called = call_together(own, values, expression.kind, batches, source)
-        scored = own.risk and score_together(
-            own, own.risk, values_of(own.risk.symbols), expression.kind, batches
-        )
-        return Attempt(own, called, scored)
+        if own.risk is None:
+            return Attempt(own, called, None)
+        wide = values_of(own.risk.symbols)
+        return Attempt(own, called, score_together(own, own.risk, wide, expression.kind, batches))
 
     return _by_panel(model, attempt)
 
