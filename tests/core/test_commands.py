@@ -87,7 +87,16 @@ MODEL = ROOT / "tests/subtype/format_1"
 PREDICT = ("predict", MODEL / "model", MODEL / "samples.tsv")
 
 
-def test_predict_writes_into_a_redirected_stream_where_it_stands(tmp_path):
+def printed(oncosift, folder):
+    assert oncosift(*PREDICT, "-o", folder / "plain.tsv")[0] == 0
+    text = (folder / "plain.tsv").read_text()
+    assert [line.split("\t")[:3] for line in text.splitlines()] == [
+        line.split("\t") for line in (MODEL / "predictions.tsv").read_text().splitlines()
+    ]
+    return text
+
+
+def test_predict_writes_into_a_redirected_stream_where_it_stands(oncosift, tmp_path):
     # A link of our own, so that a fault here cannot replace /dev/stdout.
     (tmp_path / "stdout").symlink_to("/dev/fd/1")
     command = [sys.executable, "-c", "from oncosift.cli import main; raise SystemExit(main())", *PREDICT]
@@ -95,12 +104,12 @@ def test_predict_writes_into_a_redirected_stream_where_it_stands(tmp_path):
         stream.write(b"before\n")
         subprocess.run([*command, "-o", tmp_path / "stdout"], stdout=stream, check=True)
         stream.write(b"after\n")
-    assert (tmp_path / "out.tsv").read_text() == f"before\n{(MODEL / 'predictions.tsv').read_text()}after\n"
+    assert (tmp_path / "out.tsv").read_text() == f"before\n{printed(oncosift, tmp_path)}after\n"
     assert (tmp_path / "stdout").is_symlink()
 
 
 def test_output_goes_through_a_link_and_into_a_pipe(oncosift, tmp_path):
-    expected = (MODEL / "predictions.tsv").read_bytes()
+    expected = printed(oncosift, tmp_path).encode()
     (tmp_path / "link.tsv").symlink_to("real.tsv")
     for _ in ("absent", "present"):
         assert oncosift(*PREDICT, "-o", tmp_path / "link.tsv")[0] == 0

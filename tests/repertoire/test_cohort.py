@@ -108,7 +108,7 @@ def test_a_format_that_follows_the_tissue_withholds_what_programs_call_different
         (MUTATIONS, {"shm"}),
         (
             ["sequence", "junction", "junction_aa", "cdr1_aa", "cdr2_aa", *MUTATIONS, "isotype"],
-            {"length", "shm", "cnn", "kmer", "ensemble_paper", "ensemble_no_cnn"},
+            {"length", "shm", "cnn", "kmer", "ensemble_paper", "ensemble_no_cnn", "maturation", "junctions"},
         ),
     ],
 )
