@@ -20,7 +20,7 @@ MISTAKES = {
     "unclear labels": (
         lambda rows: rows.assign(tissue=["left", "right"] * 5),
         (),
-        'unclear which of "left", "right" is the tumour',
+        'unclear which of "left", "right" is the one to detect',
     ),
     "too few patients": (lambda rows: rows[:2], (), "Too few patients"),
     "misspelt parameter": (
