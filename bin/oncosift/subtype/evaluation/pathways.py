@@ -45,8 +45,8 @@ def pathways(
     subtypes = subtype_names(subtype.max() + 1, known)
     names = display_names(pd.DataFrame({"feature": values.index, "symbol": symbols.to_numpy()}))
     genes = _gene_scores(values, names.str.upper().to_numpy()) if gene_sets else values.iloc[:0]
-    tested = measured_sets(set(genes.index), gene_sets or {}, settings)
-    tested = {name: sorted(own) for name, own in tested.items() if len(own) < len(genes)}
+    measured = measured_sets(set(genes.index), gene_sets or {}, settings)
+    tested = {name: sorted(own) for name, own in measured.items() if len(own) < len(genes)}
     members = _membership(tested, genes.index)
     if settings.pathway_test == "overlap":
         found, reason = enrichment(differential, gene_sets, settings)
@@ -138,7 +138,8 @@ def _ranked(
     if len(np.unique(subtype)) < 2:
         return []
     correlation, tests = compare_sets(genes.to_numpy(), subtype, members)
-    passed, found = differential[differential["fdr"] < fdr], []
+    passed = differential[differential["fdr"] < fdr]
+    found: list[pd.DataFrame] = []
     for label, test in tests.items():
         name, up = subtypes[label], test.auc > 0.5
         own = passed[(passed["subtype"] == name) | (passed["against"] == name)]
