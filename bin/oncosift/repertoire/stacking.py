@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from oncosift.repertoire.design import class_weights
 from oncosift.repertoire.models.base import probability
 from oncosift.repertoire.models.linear import fit_standardised
 
@@ -61,7 +62,7 @@ def stack_samples(log_odds: Mapping[str, np.ndarray], labels: np.ndarray) -> Sta
     """Logistic regression on whole samples' scores."""
     names = list(log_odds)
     *slopes, intercept = fit_standardised(
-        _inputs(log_odds, names, True), labels, np.ones(len(labels))
+        _inputs(log_odds, names, True), labels, class_weights(labels.astype(int), np.ones(len(labels)))
     ).tolist()
     return Stack(dict(zip(names, slopes, strict=True)), intercept, True)
 

@@ -21,7 +21,7 @@ def descend(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Minimise the mean cross-entropy from each row of ``weights``. Returns those reached, and their losses.
 
-    Each sample is an array of snippets by six residues.
+    Each sample is an array of snippets by six residues, and the two classes weigh the same.
     """
     padded = [np.pad(sample, ((0, -len(sample) % _BLOCK), (0, 0)), "edge") for sample in samples]
     bounds = np.cumsum([0, *(len(sample) // _BLOCK for sample in padded)])
@@ -56,11 +56,12 @@ def _adam(
         gradient, errors = np.zeros(weights.shape, np.float32), np.zeros((6, 20, _LANES), np.float32)
         for sample in range(len(labels)):
             _scan(table, pairs, bounds[sample], bounds[sample + 1], best, where)
+            balance = len(labels) / 2 / (labels == labels[sample]).sum()
             for lane in range(_LANES):
                 logit = best[lane] + weights[30, lane]
                 if step > steps:
-                    loss[lane] += np.logaddexp(0, logit) - labels[sample] * logit
-                error = (1 / (1 + np.exp(-logit)) - labels[sample]) / len(labels)
+                    loss[lane] += balance * (np.logaddexp(0, logit) - labels[sample] * logit)
+                error = balance * (1 / (1 + np.exp(-logit)) - labels[sample]) / len(labels)
                 block = where[lane]
                 top = _top_of_block(table, pairs, block, lane, best[lane])
                 for third in range(3):
