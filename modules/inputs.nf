@@ -44,13 +44,24 @@ def fileFaults(where, uri) {
     return path.isDirectory() ? ["${where}: ${path.toUriString()} is a folder. Give a file."] : []
 }
 
+// The files of NAME=FILE,NAME=FILE, each under <parameter>.<name>. CHECK refuses any other form.
+def namedFiles(parameter, text) {
+    def pairs = text.split(/,(?=\s*[\w-]+\s*=)/).collect { pair -> pair.split('=', 2).collect { part -> part.trim() } }
+    return pairs.findAll { pair -> pair.size() == 2 && pair[0] ==~ /[A-Za-z]\w*/ }.collectEntries { pair ->
+        [parameter + '.' + pair[0], pair[1]]
+    }
+}
+
 // A map from each file parameter that was given to its file.
 def findInputs(given) {
     def declared = readJson(file("${moduleDir}/../nextflow_schema.json"))['properties']
     def uris = given.findAll { name, _value -> declared[name]?.format == 'file-path' }.collectEntries { name, value ->
         [name, declared[name].aliases?.get(value) ?: value]
     }
-    refuse(uris.collect { name, uri -> fileFaults("--${name}", uri) }.flatten())
+    given.findAll { name, _value -> declared[name]?.format == 'named-file-paths' }.each { name, value ->
+        uris.putAll(namedFiles(name, value))
+    }
+    refuse(uris.collect { name, uri -> fileFaults("--${name.replace('.', ' ')}", uri) }.flatten())
     return uris.collectEntries { name, uri -> [name, locate(uri)] }
 }
 

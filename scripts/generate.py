@@ -26,7 +26,7 @@ Options with one dash go to Nextflow:
 COMMON = {
     "Both analyses": "outdir preset seed subset batch_column",
     "Repertoire": "samplesheet positive negative models locus germline annotator mixcr_preset",
-    "Subtype inputs": "expression clinical scale feature_symbols sample_map sample_column time_column "
+    "Subtype inputs": "expression clinical layers scale feature_symbols sample_map sample_column time_column "
     "time_unit event_column event_value treatment_column untreated_value covariates classes",
     "Subtype analysis": "embedding compare k subtypes candidates horizon gene_sets",
     "Subtype validation": "validation validation_expression validation_clinical",
@@ -43,7 +43,7 @@ def sections() -> dict[str, list[str]]:
     """Every parameter once: the common ones, each with its rarer relatives, and then the methods' details."""
     relatives = {
         "Repertoire": ["constant_genes", "mixcr_args"],
-        "Subtype inputs": ["start_column", "end_column"],
+        "Subtype inputs": ["layer_scales", "start_column", "end_column"],
         "Subtype validation": [name for name in Settings.model_fields if name.startswith("validation")],
         "Platform": list(Platform.model_fields),
         "Details of the repertoire method": list(RepertoireSettings.model_fields),
@@ -76,6 +76,7 @@ def properties() -> dict[str, dict[str, Any]]:
         if name in declared("file"):
             entry["format"] = "file-path"
         result[name] = entry
+    result["layers"]["format"] = "named-file-paths"
     result["gene_sets"]["aliases"] = {"reactome": REACTOME}
     return result
 

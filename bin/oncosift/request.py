@@ -9,6 +9,7 @@ from typing import Any
 from oncosift.errors import Faults, InputError
 from oncosift.inputs.file_names import bare_name, without_folders
 from oncosift.settings.base import Group, parse_selection
+from oncosift.settings.layers import STAGED, layers_text, parse_layers
 from oncosift.settings.parameters import (
     RepertoireSettings,
     Settings,
@@ -65,8 +66,10 @@ def requested(settings: Settings) -> list[str]:
 def local_files(settings: Group) -> dict[str, Path]:
     """The files that parameters name, for work that is done without Nextflow to fetch them."""
     given = {name: value for name in declared("file", type(settings)) if (value := getattr(settings, name))}
+    layers = parse_layers(getattr(settings, "layers", None))
+    given |= {STAGED + name: value for name, value in layers.items()}
     Faults(
-        f"--{name} {value}: "
+        f"--{name.partition('.')[0]} {value}: "
         + ("only oncosift run downloads files." if is_remote(name, value) else "there is no such file.")
         for name, value in given.items()
         if not Path(value).expanduser().is_file()
@@ -81,6 +84,8 @@ def is_remote(parameter: str, value: str) -> bool:
 def without_paths(settings: Settings) -> Settings:
     """The settings with each file's bare name. No result needs to know where an input came from."""
     names = {name: bare_name(value) for name in declared("file") if (value := getattr(settings, name))}
+    if layers := parse_layers(settings.layers):
+        names["layers"] = layers_text({name: bare_name(value) for name, value in layers.items()})
     return settings.model_copy(update=names)
 
 

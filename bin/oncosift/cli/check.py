@@ -54,10 +54,14 @@ def _check_cohorts(settings: Settings, paths: Mapping[str, Path]) -> dict[str, A
     """Either file can be checked alone, though a run needs both."""
     if "clinical" not in paths:
         from oncosift.inputs.expression.read import read_expression
+        from oncosift.inputs.layers import read_layers
 
         helpers = paths.get("feature_symbols"), paths.get("sample_map")
-        return {"expression": read_expression(paths["expression"], settings.scale, *helpers).summary()}
-    if "expression" not in paths:
+        expression = read_expression(paths["expression"], settings.scale, *helpers)
+        layers = read_layers(settings, paths, expression.values.index)
+        described = {"layers": {name: layer.summary() for name, layer in layers.items()}} if layers else {}
+        return {"expression": expression.summary()} | described
+    if "expression" not in paths and not settings.layers:
         from oncosift.inputs.clinical.read import read_clinical
         from oncosift.subtype.study import named_columns
 

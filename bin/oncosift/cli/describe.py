@@ -29,18 +29,22 @@ def describe_receptors(summary: Summary) -> str:
     return " ".join(["; ".join(parts) + ".", *summary["notes"]])
 
 
+def _describe_matrix(title: str, matrix: Summary) -> list[str]:
+    scale = " ".join(dict.fromkeys((matrix["scale"], matrix["kind"])))
+    return [
+        title + ": {features:,} features in {samples:,} samples; {missing:.1%} missing.".format(**matrix),
+        f"  Format: {matrix['format']} ({matrix['quantity']}). Scale: {scale}. {matrix['scale_reason']}",
+        *(f"  {note}" for note in matrix["notes"]),
+    ]
+
+
 def describe_cohort(summary: Summary) -> list[str]:
     """A line for each fact in whichever of ``expression``, ``clinical`` and ``matching`` are there."""
     lines = []
     if matrix := summary.get("expression"):
-        scale = " ".join(dict.fromkeys((matrix["scale"], matrix["kind"])))
-        lines += [
-            "Expression: {features:,} features in {samples:,} samples; {missing:.1%} missing.".format(
-                **matrix
-            ),
-            f"  Format: {matrix['format']} ({matrix['quantity']}). Scale: {scale}. {matrix['scale_reason']}",
-            *(f"  {note}" for note in matrix["notes"]),
-        ]
+        lines += _describe_matrix("Expression", matrix)
+    for name, layer in summary.get("layers", {}).items():
+        lines += _describe_matrix(f"Layer {name}", layer)
     if table := summary.get("clinical"):
         unit = f"in {table['time_unit']}" if table["time_unit"] else "in an unknown unit"
         lines += [

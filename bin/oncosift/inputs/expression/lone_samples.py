@@ -19,12 +19,16 @@ from oncosift.inputs.expression.scale import LARGEST_LOG, TO_LOG2
 
 @dataclass(frozen=True)
 class LoneSamples:
-    """``written`` is runs by the model's features, as the file has them. ``runs`` is any sample map."""
+    """``written`` is runs by the model's features, as the file has them. ``runs`` is any sample map.
+
+    ``layers`` has the samples' features from other files, already on the log2 scale.
+    """
 
     written: pd.DataFrame
     runs: Mapping[str, str]
     name: str
     notes: list[str]
+    layers: pd.DataFrame | None = None
 
     def on_scale(self, scale: str, zero_is_gap: bool) -> pd.DataFrame:
         """Samples by features on the log2 scale. A run that cannot be on this scale has no values."""
@@ -37,11 +41,12 @@ class LoneSamples:
             values = values[~(values.abs() > 4 * LARGEST_LOG).any(axis=1)] * TO_LOG2[scale]
             values = values.mask((values == 0) & zero_is_gap)
         values = values.reindex(self.written.index)
-        return mapped_names(values, self.runs, [], "--sample_map", self.name)[0] if self.runs else values
+        values = mapped_names(values, self.runs, [], "--sample_map", self.name)[0] if self.runs else values
+        return values if self.layers is None else values.join(self.layers)
 
 
 def read_lone_samples(
-    path: Path, symbols: pd.Series, feature_symbols: Path | None, sample_map: Path | None
+    path: Path, symbols: pd.Series, feature_symbols: Path | None = None, sample_map: Path | None = None
 ) -> LoneSamples:
     """Read the features that index ``symbols``, matched by id or else by symbol."""
     runs = read_sample_map(sample_map) if sample_map else {}

@@ -18,7 +18,7 @@ from oncosift.inputs.expression.counts import depths
 from oncosift.inputs.expression.features import name_features, read_symbols
 from oncosift.inputs.expression.matrix import Matrix, no_expression, read_matrix
 from oncosift.inputs.expression.not_expression import beyond_logarithms, check_layout, clinical_columns
-from oncosift.inputs.expression.scale import Kind, Scale, find_kind, find_scale, to_log2
+from oncosift.inputs.expression.scale import Kind, Scale, are_proportions, find_kind, find_layer_scale, find_scale, to_log2
 from oncosift.inputs.tables import limits
 from oncosift.inputs.tables.headings import key
 
@@ -67,10 +67,12 @@ def read_expression(
     known_features: Collection[str] = (),
     prefix: str = "",
     clinical_headings: Collection[str] = (),
+    layer: str = "",
 ) -> Expression:
     """Read a table. Known sample ids, or feature ids and symbols, settle which way round a matrix is.
 
-    With samples in rows, the columns under ``clinical_headings`` are no features.
+    With samples in rows, the columns under ``clinical_headings`` are no features. ``layer`` is the
+    matrix's name in ``--layers``, if it is one of those.
     """
     faults = Faults()
     runs: dict[str, str] = {}
@@ -89,7 +91,7 @@ def read_expression(
     faults.raise_any()
 
     notes = list(matrix.notes)
-    option = f"--{prefix}scale"
+    option = f"{layer}'s --layer_scales" if layer else f"--{prefix}scale"
     listed = (match_ids if runs else match_samples)(samples, known)
     unlisted = sorted(set(samples) - set(listed)) if listed else []
     order = sorted((at for at, s in enumerate(samples) if s in listed or not listed), key=samples.__getitem__)
@@ -103,10 +105,13 @@ def read_expression(
         notes.append(f"Left out {examples(index[beyond])}: too large for logarithms, unlike the samples.")
         values, index = values[~beyond], index[~beyond]
     found, reason = (
-        find_scale(values, matrix.form.is_mass_spectrometry, option)
+        (find_layer_scale if layer else find_scale)(values, matrix.form.is_mass_spectrometry, option)
         if scale == "auto"
         else (cast(Scale, scale), f"Set by {option}.")
     )
+    if layer and found == "counts" and (negative := int((values < 0).sum())):
+        values = values.clip(0)
+        notes.append(f"{counted(negative, 'negative count')} read as 0.")
     depth = pd.Series(depths(values), index).dropna() if found == "counts" else None
     values, scale_notes = to_log2(values, found, matrix.form.is_mass_spectrometry, f"{path.name} ({option})")
     symbols, columns, feature_notes = name_features(values, matrix.rows, matrix.symbols, given)
@@ -123,6 +128,8 @@ def read_expression(
         table, map_notes = mapped_names(table, runs, unlisted, sample_map.name, path.name)
         notes, unlisted = notes + map_notes, []
     kind: Kind = "counts" if found == "counts" else find_kind(table.to_numpy())
+    if layer and found == "log" and are_proportions(table.to_numpy()):
+        kind = "ratios"
     return Expression(
         table, symbols, matrix.form.name, matrix.quantity, found, reason, kind, notes, unlisted, depth
     )

@@ -12,6 +12,7 @@ Scale = Literal["linear", "counts", "log", "log2", "log10", "ln"]
 Kind = Literal["intensities", "ratios", "counts"]
 TO_LOG2 = {"log": 1.0, "log2": 1.0, "log10": np.log2(10), "ln": np.log2(np.e)}
 LARGEST_LOG = 64  # No instrument reports 2 ** 64.
+_MOST_NEGATIVE = 0.3  # of the values of a linear matrix
 
 
 def find_scale(values: np.ndarray, is_mass_spectrometry: bool, option: str) -> tuple[Scale, str]:
@@ -44,6 +45,22 @@ def find_scale(values: np.ndarray, is_mass_spectrometry: bool, option: str) -> t
     )
 
 
+def find_layer_scale(values: np.ndarray, is_mass_spectrometry: bool, option: str) -> tuple[Scale, str]:
+    """As ``find_scale``, for a matrix that may also hold beta values or batch-corrected counts."""
+    known = values[np.isfinite(values)]
+    if are_proportions(values):
+        return "log", "Read as proportions, such as methylation's beta values, which stay as they are."
+    scale, reason = find_scale(values, is_mass_spectrometry, option)
+    if scale == "linear" and not is_mass_spectrometry and 0 < np.mean(known < 0) <= _MOST_NEGATIVE:
+        return "counts", "Read as batch-corrected counts, since values are large and a few are negative."
+    return scale, reason
+
+
+def are_proportions(values: np.ndarray) -> bool:
+    """Whether the values spread from 0 to 1. Shares of a sample's total stay near 0."""
+    return bool(np.nanmin(values) >= 0 and 0.5 < np.nanquantile(values, 0.99) and np.nanmax(values) <= 1)
+
+
 def to_log2(
     values: np.ndarray, scale: str, is_mass_spectrometry: bool, place: str
 ) -> tuple[np.ndarray, list[str]]:
@@ -58,7 +75,7 @@ def to_log2(
             raise InputError(f"{place}: {negative:,} values are negative, so these are not counts.")
         return log_counts(values), []
     if scale == "linear":
-        if negative > 0.3 * known.size:
+        if negative > _MOST_NEGATIVE * known.size:
             raise InputError(
                 f"{place}: {negative / known.size:.0%} of the values are negative, so not linear."
             )
