@@ -99,6 +99,11 @@ def _as_option(value: Any, scratch: Path, name: str) -> Any:
     """A value as the command line has it. A data frame becomes a file, so that one reader serves both."""
     if isinstance(value, os.PathLike):
         return os.fspath(value)
+    if isinstance(value, Mapping):
+        return ",".join(
+            f"{key}={_as_option(one, scratch, f'{name}_{place}')}"
+            for place, (key, one) in enumerate(value.items(), 1)
+        )
     if not isinstance(value, pd.DataFrame):
         return value
     if value.columns.nlevels > 1:

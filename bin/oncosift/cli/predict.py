@@ -8,6 +8,7 @@ from typing import Any
 from oncosift import runtime
 from oncosift.cli.output import check_files, write_output
 from oncosift.cli.parser import Parser
+from oncosift.settings.layers import parse_layers
 from oncosift.settings.parameters import declared, parse_settings
 from oncosift.settings.prediction import PREDICTION
 
@@ -45,7 +46,8 @@ def _named_files(analysis: str, given: Mapping[str, Any]) -> list[Path]:
     named = {
         name: Path(given[name]).expanduser() for name in declared("file", PREDICTION[analysis]) & given.keys()
     }
-    paths = list(named.values())
+    layers = parse_layers(parse_settings({"layers": given.get("layers")}).layers)
+    paths = [*named.values(), *(Path(file).expanduser() for file in layers.values())]
     if sheet := named.get("samplesheet"):
         settings = parse_settings({"columns": given.get("columns")})
         rows = read_samplesheet(sheet, str(sheet.absolute().parent), settings, labelled=False).rows

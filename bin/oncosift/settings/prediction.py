@@ -6,6 +6,7 @@ from pydantic import create_model
 
 from oncosift.settings.base import Group, Text, param
 from oncosift.settings.inputs import CohortFiles, MatrixReading, TableColumns
+from oncosift.settings.layers import Layers
 from oncosift.settings.subtype import SubtypeMethod
 
 _OF_A_RUN = (
@@ -34,7 +35,7 @@ class RepertoirePrediction(TableColumns):
     label: Text = param("tissue", "Its column with the true groups, for an external AUC.")
 
 
-class SubtypePrediction(_RunOptions, MatrixReading):
+class SubtypePrediction(_RunOptions, Layers, MatrixReading):
     clinical: Text | None = param(
         None, "Table of sample and batch, or with --outdir of follow-up.", file=True
     )

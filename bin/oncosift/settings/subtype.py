@@ -4,6 +4,7 @@ from typing import Literal
 
 from oncosift.settings.base import CommaList, Group, SampleColumns, Seeded, Text, param
 from oncosift.settings.inputs import CohortFiles, Covariates, ValidationFiles, ValidationSplit
+from oncosift.settings.layers import Layers
 
 
 class Preparation(Group):
@@ -140,7 +141,7 @@ class Known(Group):
     )
 
 
-class StudySettings(Known, Classes, ValidationFiles, ValidationSplit, CohortFiles, SampleColumns):
+class StudySettings(Known, Classes, ValidationFiles, ValidationSplit, Layers, CohortFiles, SampleColumns):
     """What the discovery and validation sets depend on."""
 
 

@@ -1,5 +1,6 @@
 """A model's probabilities for new samples: each one alone, or a cohort standardised within itself."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +34,7 @@ def call_alone(
     for reading, only_positive in _readings(model, scale):
         values = samples.on_scale(reading, model.zero_is_gap)
         if only_positive:
-            written = samples.on_scale("log", zero_is_gap=False)
+            written = replace(samples, layers=None).on_scale("log", zero_is_gap=False)
             values = values[~(written <= 0).any(axis=1)].reindex(values.index)
         batch = model.batch_numbers(batches.reindex(values.index))
         tried.append((reading, _call_in_batches(model, values, batch)))
@@ -99,13 +100,18 @@ def standardised_together(
     batch = pd.factorize(batches.reindex(values.index), sort=True)[0]
     low = kind == "intensities" and trained.scaling.fills_low
     samples = Measured(
-        values.to_numpy(), batch, normalise(values, batch, usable).offsets, kind == "counts", low
+        values.to_numpy(),
+        batch,
+        normalise(values, batch, usable, trained.layer).offsets,
+        kind == "counts",
+        low,
     )
-    return Panel.fit(samples.rows(usable)), samples
+    return trained.refit(samples.rows(usable)), samples
 
 
 def _call(model: SubtypeModel, panel: Panel, values: pd.DataFrame, samples: Measured) -> Called:
     departures = panel.departures(samples)
-    faults = [model.lacks_markers(samples.values), ~panel.accepts(departures, model.rules)]
+    on_scale = panel.accepts(departures, model.rules) & panel.accepts_others(samples, model.rules)
+    faults = [model.lacks_markers(samples.values), ~on_scale]
     withheld = np.select(faults, [SPARSE, OFF_SCALE], "").astype(object)
     return Called(values, model.caller.predict(panel.standardise(samples)), departures, withheld)

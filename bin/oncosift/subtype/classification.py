@@ -44,6 +44,7 @@ def classify(
         rules=settings,
         risk=risk,
         known_names=tuple(prepared.known_names),
+        layers=tuple(prepared.layers),
     )
     model, panel_markers, panel_risks = with_panels(model, prepared, splits, labels)
     held_out = [

@@ -50,10 +50,7 @@ def donors(blocks: Sequence[np.ndarray], present: Sequence[np.ndarray]) -> list[
 def marker_counts(scores: Sequence[np.ndarray], sizes: Sequence[int], count: int) -> list[int]:
     """Share out the markers by how far each layer's best t statistics pass what its size gives by chance."""
     signal = np.array(
-        [
-            (np.square(own) - 2 * np.log(size)).clip(0).sum()
-            for own, size in zip(scores, sizes, strict=True)
-        ]
+        [(np.square(own) - 2 * np.log(size)).clip(0).sum() for own, size in zip(scores, sizes, strict=True)]
     )
     signal[signal < _LEAST_MARKER_SHARE * signal.sum()] = 0
     signal[0] = signal[0] or 1e-9

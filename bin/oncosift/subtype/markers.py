@@ -8,6 +8,7 @@ from scipy.special import ndtri
 from oncosift.settings.subtype import Classification
 from oncosift.stats.cox_screen import cox_scores
 from oncosift.stats.survival import Survival
+from oncosift.subtype.layer_weights import marker_counts
 from oncosift.subtype.panel import Panel
 from oncosift.subtype.split import Split
 
@@ -82,15 +83,27 @@ def cox_markers(z: np.ndarray, survival: Survival, settings: Classification) -> 
 
 
 def choose_markers(split: Split, labels: np.ndarray, rows: np.ndarray, settings: Classification) -> Markers:
-    """Markers that separate the subtypes of ``rows``, or that pass the Cox screen in the whole split."""
-    eligible = np.flatnonzero(split.eligible)
-    if settings.markers == "cox":
-        found = cox_markers(split.candidate_z[:, eligible], split.survival, settings)
-    else:
-        found = separating_markers(
-            split.candidate_z[np.ix_(rows, eligible)], labels[rows], settings.marker_count
-        )
-    return Markers(eligible[found.columns], found.scores)
+    """Markers that separate the subtypes of ``rows``, or that pass the Cox screen in the whole split.
+
+    Each layer chooses its own, in the samples that have it, since a sample is centred layer by layer.
+    """
+    found, sizes = [], []
+    for number in np.unique(split.own.layers):
+        eligible = np.flatnonzero(split.eligible & (split.own.layers == number))
+        own = rows & (split.own.columns(eligible).present() | (number == 0))
+        if settings.markers == "cox":
+            best = cox_markers(split.candidate_z[:, eligible], split.survival, settings)
+        elif number and len(np.unique(labels[own])) < 2:
+            continue
+        else:
+            z = split.candidate_z[np.ix_(own, eligible)]
+            best = separating_markers(z, labels[own], settings.marker_count)
+        found.append(Markers(eligible[best.columns], best.scores))
+        sizes.append(len(eligible))
+    if len(found) > 1 and settings.markers != "cox":
+        counts = marker_counts([one.scores for one in found], sizes, settings.marker_count)
+        found = [Markers(one.columns[:n], one.scores[:n]) for one, n in zip(found, counts, strict=True)]
+    return Markers(*map(np.concatenate, zip(*found, strict=True)))
 
 
 class MarkerPanel(NamedTuple):

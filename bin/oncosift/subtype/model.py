@@ -63,6 +63,7 @@ class SubtypeModel:
     ``risk`` is None in a model of format 1, and if there were too few events. ``known_names`` are
     the user's own names for the subtypes, if they gave any. ``panels`` are whole models of the same subtypes
     that read fewer features, the largest first. A panel's risk score reads only the panel's markers.
+    ``layers`` has the name, scale and zero_is_gap of each further layer.
     """
 
     caller: SubtypeCaller
@@ -78,6 +79,17 @@ class SubtypeModel:
     risk: RiskModel | None
     known_names: tuple[str, ...] = ()
     panels: tuple["SubtypeModel", ...] = ()
+    layers: tuple[dict[str, Any], ...] = ()
+
+    def layer_symbols(self, number: int) -> pd.Series:
+        """The symbols of the features that the caller or the risk score reads from a further layer."""
+        readers = [(self.caller.panel, self.symbols)]
+        readers += [(self.risk.score.panel, self.risk.symbols)] if self.risk else []
+        found = [
+            symbols[panel.layer == number] if panel.others else symbols[:0] for panel, symbols in readers
+        ]
+        symbols = pd.concat(found)
+        return symbols[~symbols.index.duplicated()]
 
     @property
     def names(self) -> list[str]:
@@ -104,6 +116,7 @@ class SubtypeModel:
             "rules": self.rules.model_dump(include=set(NewData.model_fields)),
             "marker_detection": self.detection.tolist(),
             "symbols": list(self.symbols),
+            **({"layers": list(self.layers)} if self.layers else {}),
         }
         if self.risk:
             risk_content, risk_parts = self.risk.saved()
@@ -126,6 +139,7 @@ class SubtypeModel:
             rules=NewData(**content["rules"]),
             risk=RiskModel.from_saved(content, saved.parts) if "risk" in content else None,
             known_names=tuple(content["known_names"]),
+            layers=tuple(content.get("layers", ())),
             panels=tuple(cls.from_saved(_panel(saved, number)) for number in range(len(content["panels"]))),
             **{name: content[name] for name in _PLAIN},
         )

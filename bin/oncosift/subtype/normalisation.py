@@ -22,14 +22,22 @@ class Normalised(NamedTuple):
     offsets: np.ndarray
 
 
-def normalise(values: pd.DataFrame, batch: np.ndarray, training: np.ndarray) -> Normalised:
+def normalise(
+    values: pd.DataFrame, batch: np.ndarray, training: np.ndarray, layer: np.ndarray | None = None
+) -> Normalised:
     """Centre the samples, and move each batch's feature means to those of all the ``training`` samples.
 
     Batches are numbered, with -1 for none. A batch's mean is that of its training samples, or of all
     its samples if it is new. A mean of under three values says too little, and moves nothing.
+    Each ``layer`` of features is centred on its own.
     """
     matrix = values.to_numpy(float)
-    centred = _centred(matrix, training)
+    if layer is None or not layer.any():
+        centred = _centred(matrix, training)
+    else:
+        centred = np.empty_like(matrix)
+        for number in np.unique(layer):
+            centred[:, layer == number] = _centred(matrix[:, layer == number], training)
     target = _means(centred[training])
     offsets = np.zeros((batch.max(initial=-1) + 1, matrix.shape[1]))
     for number in np.unique(batch[batch >= 0]):

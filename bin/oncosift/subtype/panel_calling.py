@@ -54,11 +54,14 @@ def calls_alone(
     return _by_panel(model, attempt)
 
 
-def calls_together(model: SubtypeModel, expression: Expression, batches: pd.Series, source: str) -> Calls:
+def calls_together(
+    model: SubtypeModel, expression: Expression, layers: pd.DataFrame, batches: pd.Series, source: str
+) -> Calls:
     """The samples are standardised among themselves."""
 
     def values_of(symbols: pd.Series) -> pd.DataFrame:
-        return match_features(symbols, expression).reindex(columns=symbols.index)
+        first = symbols.drop(layers.columns, errors="ignore")
+        return match_features(first, expression).join(layers).reindex(columns=symbols.index)
 
     def usable(own: SubtypeModel) -> int:
         return int(np.sum(~own.lacks_markers(values_of(own.symbols).to_numpy())))

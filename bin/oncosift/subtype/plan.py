@@ -8,6 +8,7 @@ from typing import Any
 from oncosift.errors import Faults, InputError
 from oncosift.hashing import checksum
 from oncosift.inputs.expression.gene_sets import read_gene_sets
+from oncosift.settings.layers import STAGED
 from oncosift.settings.parameters import SubtypeSettings, declared
 from oncosift.subtype.embeddings.base import Embedding
 from oncosift.subtype.embeddings.registry import requested_embeddings
@@ -47,9 +48,12 @@ def make_plan(settings: SubtypeSettings, paths: Mapping[str, Path]) -> Plan:
     with faults.collect():
         study = read_study(settings, paths)
         _check_size(study, settings)
+        _check_layers(study)
         _check_fold_change(study, settings)
     faults.raise_any()
-    own = sorted(paths.keys() & declared("file", SubtypeSettings).keys())
+    own = sorted(
+        name for name in paths if name in declared("file", SubtypeSettings) or name.startswith(STAGED)
+    )
     checksums = {name: checksum(paths[name]) for name in own}
     return Plan(study, _possible(embeddings, study, settings), gene_sets, checksums)
 
@@ -67,6 +71,16 @@ def _check_size(study: Study, settings: SubtypeSettings) -> None:
             f"--expression: the discovery set has {samples} samples, and looking for up to {k} subtypes "
             f"takes at least {needed}. {remedy}"
         )
+
+
+def _check_layers(study: Study) -> None:
+    discovery = study.discovery.expression.values.index
+    Faults(
+        f"--layers {name}: it has {count} of the discovery samples, and a layer needs {_FEWEST_SAMPLES}. "
+        "Check its sample ids, or leave it out."
+        for name, layer in study.layers.items()
+        if (count := int(discovery.isin(layer.values.index).sum())) < _FEWEST_SAMPLES
+    ).raise_any()
 
 
 def _check_fold_change(study: Study, settings: SubtypeSettings) -> None:

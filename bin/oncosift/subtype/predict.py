@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from oncosift.model_folder import SavedModel
 from oncosift.settings.prediction import ONLY_IN_REPORT, SubtypePrediction
 from oncosift.subtype.calling import BATCH, OFF_SCALE, SPARSE, UNLIKE, Called
 from oncosift.subtype.model import SubtypeModel
+from oncosift.subtype.new_layers import read_new_layers
 from oncosift.subtype.new_samples import describe_departures
 from oncosift.subtype.panel_calling import Calls, calls_alone, calls_together
 
@@ -30,6 +32,8 @@ def predict(
     """
     model = SubtypeModel.from_saved(saved)
     _check_options(model, settings)
+    if settings.layers and len(files) > 1:
+        raise InputError("--layers belong to one matrix. Give all the samples in one, or call each in turn.")
 
     def batches_of(samples: pd.Index) -> pd.Series:
         if not settings.clinical:
@@ -80,7 +84,9 @@ def call_file(
     if settings.standardise:
         known = {name for own in (model, *model.panels) for name in (*own.symbols.index, *own.symbols)}
         expression = read_expression(path, settings.scale, symbols, sample_map, known_features=known)
-        table, messages = call_cohort(model, expression, batches_of(expression.values.index), path.name)
+        table, messages = call_cohort(
+            model, expression, batches_of(expression.values.index), path.name, settings
+        )
         notes = [
             expression.scale_reason,
             *expression.notes,
@@ -89,14 +95,19 @@ def call_file(
         ]
         return table, [f"{path.name}: {note}" for note in notes] + messages
 
-    samples = read_lone_samples(path, model.symbols, symbols, sample_map)
+    panel = model.caller.panel
+    first = model.symbols[panel.layer == 0] if panel.others else model.symbols
+    samples = read_lone_samples(path, first, symbols, sample_map)
+    ids = samples.on_scale("linear", zero_is_gap=False).index
+    layers, batches = read_new_layers(model, settings, ids), batches_of(ids)
 
     def read(features: pd.Series) -> LoneSamples:
-        return (
-            samples if features is model.symbols else read_lone_samples(path, features, symbols, sample_map)
-        )
+        further = features.index.isin(layers.columns)
+        own = samples
+        if features is not model.symbols:
+            own = read_lone_samples(path, features[~further], symbols, sample_map)
+        return replace(own, layers=layers[features.index[further]]) if further.any() else own
 
-    batches = batches_of(samples.on_scale("linear", zero_is_gap=False).index)
     calls = calls_alone(model, read, settings.scale, batches)
     given, names = calls.table["subtype"].notna().to_numpy(), pd.Index(calls.table["sample"])
     scales = np.array([one.scales for one in calls.attempts])[calls.subtype_from, np.arange(len(given))]
@@ -118,10 +129,11 @@ def call_file(
 
 
 def call_cohort(
-    model: SubtypeModel, expression: Expression, batches: pd.Series, source: str
+    model: SubtypeModel, expression: Expression, batches: pd.Series, source: str, settings: SubtypePrediction
 ) -> tuple[pd.DataFrame, list[str]]:
     """The same for a cohort that is standardised within itself."""
-    calls = calls_together(model, expression, batches, source)
+    layers = read_new_layers(model, settings, expression.values.index)
+    calls = calls_together(model, expression, layers, batches, source)
     return calls.table, _messages(model, calls, source, True)
 
 
@@ -139,6 +151,9 @@ def _messages(model: SubtypeModel, calls: Calls, source: str, standardised: bool
             notes.append(f"{absent} of the {len(markers)} markers are absent, and imputed.")
         if scored:
             notes += _risk_notes(own, scored.withheld[given & (calls.risk_from == place)])
+    if model.layers and (calls.subtype_from + calls.risk_from)[given].any():
+        names = ", ".join(layer["name"] for layer in model.layers)
+        notes.append(f"The full model also reads --layers ({names}); the panels do not.")
     if not given.any():
         raise InputError(*reasons)
     messages = [f"{source}: {note}" for note in notes] + reasons
@@ -184,6 +199,8 @@ def _reasons(model: SubtypeModel, called: Called, source: str, standardised: boo
             f"--scale. For {model.rules.rescale_samples} or more samples from another platform, with a mix "
             "of subtypes like that in training, pass --standardise."
         )
+        if model.layers:
+            causes[OFF_SCALE] += " The cause may also be a layer that is not on its training scale."
     if (called.withheld == UNLIKE).any():
         causes[UNLIKE] = (
             "the features do not go together as in the training samples, as when the tissue or the platform "

@@ -15,6 +15,7 @@ from oncosift.stats.components import principal_components
 from oncosift.stats.kmeans import kmeans
 from oncosift.stats.survival import Survival
 from oncosift.subtype.confounding import follows
+from oncosift.subtype.layer_weights import clustering_weight, donors
 from oncosift.subtype.panel import Measured
 from oncosift.subtype.scaling import Scaling
 from oncosift.subtype.split import Split, random_ranks, split_names
@@ -29,7 +30,8 @@ class Discovery:
     """``values`` is samples by features, normalised, and ``measured`` is the same as it was read.
 
     ``repeated`` marks the features whose id the file gives to more than one row, and ``assayed`` those
-    that may be markers, if not all. ``known`` has any labels from the user.
+    that may be markers, if not all. ``known`` has any labels from the user. ``layers`` are the further ones,
+    with an empty row for a sample that lacks one. They give markers only if ``layers_assayed``.
     """
 
     values: pd.DataFrame
@@ -39,12 +41,29 @@ class Discovery:
     repeated: np.ndarray
     assayed: np.ndarray | None = None
     known: np.ndarray | None = None
+    layers: tuple["Discovery", ...] = ()
+    layers_assayed: bool = True
 
 
 class ScaledSplit(NamedTuple):
-    """``scaling`` is that of the split's candidates."""
+    """``scaling`` is that of the first layer's candidates. ``beyond_noise`` is by layer, if several."""
 
     split: Split
+    scaling: Scaling
+    near_complete: bool
+    beyond_noise: list[float]
+
+
+class _Chosen(NamedTuple):
+    """A layer's fields of a ``ScaledSplit``. ``measured`` has every discovery sample."""
+
+    features: np.ndarray
+    z: np.ndarray
+    spread: np.ndarray
+    candidates: np.ndarray
+    candidate_z: np.ndarray
+    eligible: np.ndarray
+    measured: Measured
     scaling: Scaling
     near_complete: bool
 
@@ -62,7 +81,7 @@ def make_splits(discovery: Discovery, settings: PreparationSettings) -> Iterator
         yield _fit(name, discovery, folds != number, settings)
 
 
-def _fit(name: str, discovery: Discovery, training: np.ndarray, settings: PreparationSettings) -> ScaledSplit:
+def _choose(discovery: Discovery, training: np.ndarray, settings: PreparationSettings) -> _Chosen:
     values = discovery.values.to_numpy()
     seen, detected = values[training], discovery.detected[training]
     candidates = np.flatnonzero(detected_features(seen, settings.min_detected))
@@ -92,32 +111,83 @@ def _fit(name: str, discovery: Discovery, training: np.ndarray, settings: Prepar
     measured = replace(discovery.measured.columns(read), low=low)
     # A lone sample cannot show which of the rows that share an id is which.
     unique = ~discovery.repeated[read]
-    samples = discovery.values.index.to_numpy(str)
-    survival = discovery.survival[training]
-    z, spread = scaling.standardise(seen[:, columns]), _spread(scaling, settings)
-    structure = find_structure(z * spread, settings)
+    z, features = scaling.standardise(seen[:, columns]), discovery.values.columns.to_numpy(str)
+    return _Chosen(
+        features=features[columns],
+        z=z,
+        spread=_spread(scaling, settings),
+        candidates=features[read],
+        candidate_z=z if read is columns else read_scaling.standardise(seen[:, read]),
+        eligible=unique | (unique.sum() < min(_FEWEST_TO_CLUSTER, len(unique) / 2)),
+        measured=measured,
+        scaling=read_scaling,
+        near_complete=bool(near_complete),
+    )
+
+
+def _fit(name: str, discovery: Discovery, training: np.ndarray, settings: PreparationSettings) -> ScaledSplit:
+    chosen = _choose(discovery, training, settings)
+    beyond_noise: list[float] = []
+    if discovery.layers:
+        chosen, beyond_noise = _joined(chosen, discovery, training, settings)
+    samples, survival = discovery.values.index.to_numpy(str), discovery.survival[training]
+    structure = find_structure(chosen.z * chosen.spread, settings)
     split = Split(
         name=name,
         samples=samples[training],
-        features=discovery.values.columns.to_numpy(str)[columns],
-        z=z,
-        spread=spread,
+        features=chosen.features,
+        z=chosen.z,
+        spread=chosen.spread,
         structure=structure.kind,
         structure_p=structure.p_value,
         separate=structure.labels,
         time=survival.time,
         event=survival.event,
-        detected=detected,
-        batch=measured.batch[training],
+        detected=discovery.detected[training],
+        batch=chosen.measured.batch[training],
         known=np.empty(0, int) if discovery.known is None else discovery.known[training],
-        candidates=discovery.values.columns.to_numpy(str)[read],
-        candidate_z=z if read is columns else read_scaling.standardise(seen[:, read]),
-        eligible=unique | (unique.sum() < min(_FEWEST_TO_CLUSTER, len(unique) / 2)),
-        own=measured.rows(training),
+        candidates=chosen.candidates,
+        candidate_z=chosen.candidate_z,
+        eligible=chosen.eligible,
+        own=chosen.measured.rows(training),
         new_samples=samples[~training],
-        new=measured.rows(~training),
+        new=chosen.measured.rows(~training),
     )
-    return ScaledSplit(split, read_scaling, bool(near_complete))
+    return ScaledSplit(split, chosen.scaling, chosen.near_complete, beyond_noise)
+
+
+def _joined(
+    first: _Chosen, discovery: Discovery, training: np.ndarray, settings: PreparationSettings
+) -> tuple[_Chosen, list[float]]:
+    """All the layers side by side and weighed, and how much of each is beyond noise."""
+    has = [np.ones(len(training), bool), *(layer.measured.present() for layer in discovery.layers)]
+    others = zip(discovery.layers, has[1:], strict=True)
+    layers = [first, *(_choose(layer, training & rows, settings) for layer, rows in others)]
+    present = [rows[training] for rows in has]
+    rng = np.random.default_rng(derive_seed(settings.seed, "layers"))
+    weights, beyond = zip(*(clustering_weight(one.z * one.spread, rng) for one in layers), strict=True)
+    spreads = [one.spread * np.float32(weight) for one, weight in zip(layers, weights, strict=True)]
+    blocks = [_padded(one.z, rows) for one, rows in zip(layers, present, strict=True)]
+    stand_ins = donors([z * spread for z, spread in zip(blocks, spreads, strict=True)], present)
+    spread, read = np.concatenate(spreads), layers if discovery.layers_assayed else [first]
+    joined = first._replace(
+        features=np.concatenate([one.features for one in layers]),
+        z=np.hstack([z[rows] for z, rows in zip(blocks, stand_ins, strict=True)]),
+        spread=spread / spread.mean(),
+        candidates=np.concatenate([one.candidates for one in read]),
+        candidate_z=np.hstack(
+            [_padded(one.candidate_z, rows) for one, rows in zip(read, present, strict=False)]
+        ),
+        eligible=np.concatenate([one.eligible for one in read]),
+        measured=first.measured.beside([one.measured for one in read[1:]]),
+    )
+    return joined, list(beyond)
+
+
+def _padded(z: np.ndarray, present: np.ndarray) -> np.ndarray:
+    padded = np.zeros((len(present), z.shape[1]), z.dtype)
+    padded[present] = z
+    return padded
 
 
 def _spread(scaling: Scaling, settings: PreparationSettings) -> np.ndarray:

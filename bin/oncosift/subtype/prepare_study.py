@@ -22,6 +22,7 @@ from oncosift.subtype.preparation import (
     make_splits,
     require_features,
 )
+from oncosift.subtype.prepare_layers import prepare_layer
 from oncosift.subtype.records import Prepared
 from oncosift.subtype.scaling import lies_above_zero
 from oncosift.subtype.split import Split
@@ -66,15 +67,40 @@ def prepare_study(study: Study, settings: PreparationSettings) -> tuple[Prepared
         assayed=usable,
         known=known,
     )
-    whole, *folds = make_splits(discovery, settings)
+    layers = [
+        prepare_layer(name, layer, values.index, batch, training, settings, notes)
+        for name, layer in study.layers.items()
+    ]
+    further = tuple(
+        Discovery(
+            one.centred[training],
+            survival,
+            one.detected[training],
+            one.measured.rows(training),
+            _repeated(one.centred.columns),
+            known=known,
+        )
+        for one in layers
+    )
+    assayed = not study.second and study.candidates is None
+    whole, *folds = make_splits(replace(discovery, layers=further, layers_assayed=assayed), settings)
     notes += _preparation_notes(whole, folds, discovery)
+    if layers:
+        centred = centred.join([one.centred for one in layers])
+        measured, kept = measured.beside([one.measured for one in layers]), centred.columns
+        if not study.second:
+            validation, new = centred[set_aside], measured.rows(set_aside)
+        if not assayed:
+            notes.append("The further layers shape the subtypes, but give no markers and no risk.")
     if study.validation:
         whole = _with_validation(whole, validation, new, settings, notes)
 
     expression = centred[training]
+    low = np.array([one.measured.low for one in (discovery, *further)])[measured.layers]
     features = {
-        "symbol": study.cohort.expression.symbols[kept],
-        "fill": expression.min() if measured.low else expression.median(),
+        "symbol": pd.concat([study.cohort.expression.symbols, *(one.symbols for one in layers)])[kept],
+        "fill": expression.min().where(low, expression.median()),
+        "layer": measured.layers,
         "clustered": kept.isin(whole.split.features),
     }
     prepared = Prepared(
@@ -92,7 +118,9 @@ def prepare_study(study: Study, settings: PreparationSettings) -> tuple[Prepared
         near_complete=whole.near_complete and settings.near_complete == "auto",
         inputs=study.summary(),
         notes=[*study.notes, *notes],
-        zero_is_gap=lies_above_zero(measured.values),
+        zero_is_gap=lies_above_zero(measured.values[:, measured.layers == 0]),
+        layers=[one.facts for one in layers],
+        beyond_noise=whole.beyond_noise,
         batches=batch_names,
         known_column=None if study.known is None else str(study.known.name),
         known_names=known_names,
@@ -203,8 +231,9 @@ def _stack(tables: list[pd.DataFrame]) -> pd.DataFrame:
 
 
 def _preparation_notes(whole: ScaledSplit, folds: list[ScaledSplit], discovery: Discovery) -> list[str]:
-    count = len(whole.split.features)
-    gaps = discovery.values[whole.split.features].isna().to_numpy().mean()
+    features = whole.split.features[np.isin(whole.split.features, discovery.values.columns.to_numpy(str))]
+    count = len(features)
+    gaps = discovery.values[features].isna().to_numpy().mean()
     kind = "near-complete features" if whole.near_complete else "features"
     use = "clustered" if discovery.known is None else "described"
     notes = [f"Samples were centred, and {use} on the {count:,} most variable {kind}."]
@@ -221,7 +250,8 @@ def _with_validation(
     whole: ScaledSplit, values: pd.DataFrame, new: Measured, rules: NewData, notes: list[str]
 ) -> ScaledSplit:
     columns = values.columns.get_indexer(whole.split.candidates)
-    rescaled, off_scale = judge_validation(values.to_numpy()[:, columns], new.low, whole.scaling, rules)
+    first = columns[whole.split.own.layers == 0]
+    rescaled, off_scale = judge_validation(values.to_numpy()[:, first], new.low, whole.scaling, rules)
     notes.append(rescaled or "The validation set is on the discovery set's scale, and takes its scaling.")
     if off_scale.any():
         notes.append(

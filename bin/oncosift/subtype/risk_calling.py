@@ -36,13 +36,15 @@ def score_alone(
     )
     found, shift, unknown = score.predict(panel.standardise(samples)), np.zeros(len(values)), batch < 0
     departures = panel.departures(samples)
-    fits = _on_platform(panel, departures, model.rules)
+    fits = _on_platform(panel, departures, model.rules) & panel.accepts_others(samples, model.rules)
     alike = _alike(risk, samples)
     for number in range(len(model.batches)) if unknown.any() else ():
         supposed = replace(samples.rows(unknown), batch=np.full(unknown.sum(), number))
         moved = np.abs(score.predict(panel.standardise(supposed)) - found[unknown])
         shift[unknown] = np.maximum(shift[unknown], moved)
-        fits[unknown] |= _on_platform(panel, panel.departures(supposed), model.rules)
+        fits[unknown] |= _on_platform(panel, panel.departures(supposed), model.rules) & panel.accepts_others(
+            supposed, model.rules
+        )
         alike[unknown] |= _alike(risk, supposed)
     faults = [risk.lacks_features(samples.values, model.rules), ~fits, ~alike, shift > _LARGEST_BATCH_SHIFT]
     withheld = np.select(faults, [SPARSE, OFF_SCALE, UNLIKE, BATCH], "")

@@ -39,7 +39,8 @@ def fit_risk(
         training = terms.index.isin(fold.samples)
         if with_covariates and training.any():
             rows = table.index.get_indexer(terms.index)
-            alone, combined = risks_with_covariates(z[rows], terms.to_numpy(), survival, training)
+            layer = fold.own.layers[fold.eligible]
+            alone, combined = risks_with_covariates(z[rows], terms.to_numpy(), survival, training, layer)
             table = table.join(pd.DataFrame({"covariates": alone, "combined": combined}, terms.index))
         tables.append(table.assign(fold=fold.fold))
     symbols = prepared.features["symbol"].loc[score.features]

@@ -31,12 +31,17 @@ class Fitted(NamedTuple):
 
 def panel_sizes(splits: Sequence[Split]) -> list[int]:
     """With fewer candidates than the largest size, the last panel has all of them."""
-    return sorted({min(size, int(splits[0].eligible.sum())) for size in SIZES})
+    return sorted({min(size, len(_eligible(splits[0]))) for size in SIZES})
+
+
+def _eligible(split: Split) -> np.ndarray:
+    """A panel is one assay, so it draws on the first layer. It then also serves those who lack the others."""
+    return np.flatnonzero(split.eligible & (split.own.layers == 0))
 
 
 def fit_panels(split: Split, labels: np.ndarray, sizes: Sequence[int]) -> Iterator[Fitted]:
     """Each panel has the markers of the smaller ones."""
-    eligible = np.flatnonzero(split.eligible)
+    eligible = _eligible(split)
     spread = np.nanstd(split.own.values[:, eligible], axis=0)
     order = eligible[complementary_markers(split.candidate_z[:, eligible], spread, labels, max(sizes))]
     for size in sizes:
@@ -80,7 +85,10 @@ def _new_z(fold: Split, fitted: Fitted) -> np.ndarray:
 
 def marker_detection(prepared: Prepared, markers: list[str], labels: np.ndarray) -> np.ndarray:
     """How often each marker was measured, in the subtype that has it least."""
-    return prepared.expression.loc[markers].notna().T.groupby(labels).mean().min().to_numpy()
+    layer = prepared.features["layer"]
+    has_layer = prepared.expression.notna().groupby(layer).any().loc[layer[markers]].to_numpy()
+    seen = prepared.expression.loc[markers].notna().astype(float).where(has_layer)
+    return seen.T.groupby(labels).mean().min().to_numpy()
 
 
 def with_panels(

@@ -1,7 +1,7 @@
 """The discovery and validation sets, read from the user's files and checked."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Final
 
@@ -15,6 +15,8 @@ from oncosift.inputs.cohort import Cohort, match_cohorts, read_cohort, select
 from oncosift.inputs.expression.candidates import read_candidates
 from oncosift.inputs.expression.counts import FEW_READS, well_counted
 from oncosift.inputs.expression.duplicates import check_pairs, near_identical, near_identical_across
+from oncosift.inputs.expression.read import Expression
+from oncosift.inputs.layers import read_layers
 from oncosift.inputs.tables.headings import key
 from oncosift.settings.base import parse_selection
 from oncosift.settings.inputs import cohort_files
@@ -32,6 +34,7 @@ class Study:
     ``second`` is a validation cohort from its own files, under the first cohort's feature ids.
     ``batch_column`` is the one that ``--batch_column`` names, or else a column called batch. ``known`` has
     the first cohort's labels under ``--subtypes``, and ``candidates`` the features that may be markers.
+    ``layers`` are the first cohort's further matrices, each with the samples that have it.
     """
 
     cohort: Cohort
@@ -41,6 +44,7 @@ class Study:
     batch_column: str | None = None
     known: pd.Series | None = None
     candidates: pd.Index | None = None
+    layers: dict[str, Expression] = field(default_factory=dict)
 
     @property
     def unlabelled(self) -> pd.Series:
@@ -64,6 +68,8 @@ class Study:
             if one
         }
         second = {"validation": self.second.summary} if self.second else {}
+        layers = {name: layer.summary() for name, layer in self.layers.items()}
+        second |= {"layers": layers} if layers else {}
         return self.cohort.summary | second | {"sets": counts, "notes": self.notes}
 
 
@@ -87,6 +93,10 @@ def read_study(settings: StudySettings, paths: Mapping[str, Path]) -> Study:
             known = known_labels(cohort.clinical.columns[settings.subtypes], ~set_aside, notes)
         if "candidates" in paths:
             candidates = read_candidates(paths["candidates"], cohort.expression.symbols)
+        layers = {
+            name: replace(layer, values=layer.values[~_failed_runs(layer, notes, f" of layer {name}")])
+            for name, layer in read_layers(settings, paths, set_aside.index).items()
+        }
     if f"{_SECOND}expression" in paths:
         with faults.collect():
             second = _patients(_read_second(settings, paths, columns, notes), paths, _SECOND, notes)
@@ -100,7 +110,7 @@ def read_study(settings: StudySettings, paths: Mapping[str, Path]) -> Study:
     batch = settings.batch_column or next(
         (name for name in cohort.clinical.columns if key(name) == "batch"), None
     )
-    return Study(cohort, set_aside, second, notes, batch, known, candidates)
+    return Study(cohort, set_aside, second, notes, batch, known, candidates, layers)
 
 
 def named_columns(settings: StudySettings) -> list[str]:
@@ -173,11 +183,15 @@ def _without_faint_genes(cohort: Cohort, discovery: pd.Series, notes: list[str])
 
 
 def _without_failed_runs(cohort: Cohort, notes: list[str]) -> Cohort:
-    values = cohort.expression.values
-    detected = (values > 0).sum(axis=1) if cohort.expression.kind == "counts" else values.count(axis=1)
+    return cohort.take(~_failed_runs(cohort.expression, notes))
+
+
+def _failed_runs(expression: Expression, notes: list[str], where: str = "") -> pd.Series:
+    values = expression.values
+    detected = (values > 0).sum(axis=1) if expression.kind == "counts" else values.count(axis=1)
     failed = detected <= _FAILED_RUN * detected.median()
     if failed.any():
         notes.append(
-            f"Left out {examples(detected.index[failed])}, with at most a tenth of the usual features."
+            f"Left out {examples(detected.index[failed])}{where}, with at most a tenth of the usual features."
         )
-    return cohort.take(~failed)
+    return failed

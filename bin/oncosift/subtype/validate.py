@@ -16,6 +16,7 @@ from oncosift.model_folder import SavedModel
 from oncosift.publish import listed_files, publish
 from oncosift.settings.base import Group
 from oncosift.settings.inputs import cohort_files
+from oncosift.settings.layers import STAGED, layer_paths, layers_text
 from oncosift.settings.prediction import SubtypePrediction
 from oncosift.settings.subtype import EvaluateStage, StudySettings
 from oncosift.subtype.evaluation.frozen import cohort_batches, evaluate_frozen
@@ -39,14 +40,17 @@ def validate(
         given.setdefault("horizon", model.risk.horizon_years)
     study = _read(model, _part(StudySettings, given), paths)
     if settings.standardise:
-        calls, messages = call_cohort(model, study.cohort.expression, cohort_batches(study), files[0].name)
+        calls, messages = call_cohort(
+            model, study.cohort.expression, cohort_batches(study), files[0].name, settings
+        )
     else:
         calls, messages = _calls_of_patients(model, study, files[0], settings)
     assessment = _part(EvaluateStage, given)
     checksums = {name: checksum(path) for name, path in paths.items()}
     findings = evaluate_frozen(saved, study, calls, assessment, settings.standardise, messages, checksums)
     shown = settings.model_dump(mode="json", exclude={"outdir"}) | {"horizon": assessment.horizon}
-    shown |= {name: bare_name(str(path)) for name, path in paths.items()}
+    shown |= {name: bare_name(str(path)) for name, path in paths.items() if not name.startswith(STAGED)}
+    shown["layers"] = layers_text({name: path.name for name, path in layer_paths(paths).items()}) or None
     with tempfile.TemporaryDirectory() as scratch:
         write_frozen(findings, assessment, shown, Path(scratch))
         publish(Path(scratch), folder)

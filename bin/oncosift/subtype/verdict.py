@@ -13,6 +13,7 @@ from oncosift.stats.constants import ALPHA
 from oncosift.subtype.evaluation.added_value import LEAST_GAIN
 from oncosift.subtype.evaluation.agreement import agreement_sentences
 from oncosift.subtype.evaluation.labels import SET_NAMES, months, ratio_text
+from oncosift.subtype.evaluation.layers import layer_sentences
 from oncosift.subtype.evaluation.panels import panel_sentences
 from oncosift.subtype.evaluation.reproduction import reproduction_sentences
 from oncosift.subtype.risk_verdict import risk_sentences
@@ -32,6 +33,7 @@ def verdict(summary: dict[str, Any], effects: pd.DataFrame, settings: Assessment
             _known(summary) if summary["known_subtypes"] else _clusters(summary),
             agreement_sentences(summary["classes"]),
         ),
+        layer_sentences(summary["layers"]),
         _confounding(summary),
         chain(_discovery(summary, least), _validation(summary, least)),
     ]

@@ -18,7 +18,15 @@ from oncosift.inputs.expression.counts import depths
 from oncosift.inputs.expression.features import name_features, read_symbols
 from oncosift.inputs.expression.matrix import Matrix, no_expression, read_matrix
 from oncosift.inputs.expression.not_expression import beyond_logarithms, check_layout, clinical_columns
-from oncosift.inputs.expression.scale import Kind, Scale, are_proportions, find_kind, find_layer_scale, find_scale, to_log2
+from oncosift.inputs.expression.scale import (
+    Kind,
+    Scale,
+    are_proportions,
+    find_kind,
+    find_layer_scale,
+    find_scale,
+    to_log2,
+)
 from oncosift.inputs.tables import limits
 from oncosift.inputs.tables.headings import key
 

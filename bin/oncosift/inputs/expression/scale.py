@@ -58,7 +58,7 @@ def find_layer_scale(values: np.ndarray, is_mass_spectrometry: bool, option: str
 
 def are_proportions(values: np.ndarray) -> bool:
     """Whether the values spread from 0 to 1. Shares of a sample's total stay near 0."""
-    return bool(np.nanmin(values) >= 0 and 0.5 < np.nanquantile(values, 0.99) and np.nanmax(values) <= 1)
+    return bool(np.nanmin(values) >= 0 and np.nanquantile(values, 0.99) > 0.5 and np.nanmax(values) <= 1)
 
 
 def to_log2(

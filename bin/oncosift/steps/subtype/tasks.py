@@ -24,10 +24,13 @@ def list_tasks(settings: SubtypeSettings, paths: Mapping[str, Path]) -> dict[str
     plan = make_plan(settings, paths)
     names = [embedding.name for embedding in plan.embeddings] or [KNOWN]
     study_files = {
-        name: digest for name, digest in plan.checksums.items() if name in PrepareStage.model_fields
+        name: digest
+        for name, digest in plan.checksums.items()
+        if name.partition(".")[0] in PrepareStage.model_fields
     }
     samples, features = plan.study.discovery.expression.values.shape
-    features = min(features, settings.max_features or features)
+    sizes = [features, *(layer.values.shape[1] for layer in plan.study.layers.values())]
+    features = sum(min(size, settings.max_features or size) for size in sizes)
     embeddings = [_tasks(embedding, samples, features, settings) for embedding in plan.embeddings]
     return {
         "study_files": list(study_files),

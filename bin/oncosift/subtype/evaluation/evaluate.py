@@ -14,6 +14,7 @@ from oncosift.subtype.evaluation import biology, figure_data
 from oncosift.subtype.evaluation.agreement import class_agreement
 from oncosift.subtype.evaluation.findings import Findings, table
 from oncosift.subtype.evaluation.known_sets import KnownSets
+from oncosift.subtype.evaluation.layers import by_layer, layer_summary
 from oncosift.subtype.evaluation.panels import panel_summary, panel_tables
 from oncosift.subtype.evaluation.pathways import pathways
 from oncosift.subtype.evaluation.questions import Answers
@@ -39,8 +40,8 @@ def evaluate(
     prepared, main = subtyping.prepared, subtyping.clusters[0]
     sets = (KnownSets if prepared.known_names else Sets)(subtyping, settings)
     answers, discovery = Answers(sets, settings.seed), sets.discovery(main)
-    values = figure_data.filled(prepared.expression[sets.ids("discovery")], prepared)
-    symbols, in_log2 = prepared.features["symbol"], prepared.inputs["expression"]["scale"] != "log"
+    layers = list(by_layer(prepared, sets.ids("discovery")))
+    first = layers[0]
 
     tables = {name: table(name, rows) for name, rows in answers.rows.items()}
     tables["survival"] = tables["survival"].sort_values("set", kind="stable", ignore_index=True)
@@ -53,12 +54,20 @@ def evaluate(
     tables["risk_thirds"] = table("risk_thirds", risk.thirds)
     tables["risk_weights"] = weights_table(model.risk)
     tables["markers"] = _markers(subtyping, model.names)
-    tables["prognostic"] = biology.prognostic(values, symbols, discovery.survival, in_log2)
-    tables["differential"] = biology.differential(
-        values, symbols, discovery.subtype, settings, in_log2, prepared.known_names
-    )
+    screens = [
+        biology.prognostic(one.values, one.symbols, discovery.survival[one.rows], one.in_log2)
+        for one in layers
+    ]
+    differences = [
+        biology.differential(
+            one.values, one.symbols, discovery.subtype[one.rows], settings, one.in_log2, prepared.known_names
+        )
+        for one in layers
+    ]
+    for name, parts in (("prognostic", screens), ("differential", differences)):
+        tables[name] = pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
     found = pathways(
-        values, symbols, discovery.subtype, tables["differential"], gene_sets, settings, model.names
+        first.values, first.symbols, discovery.subtype, differences[0], gene_sets, settings, model.names
     )
     tables["enrichment"], tables["pathway_scores"] = found.enrichment, found.pathway_scores
     if prepared.known_names:
@@ -69,6 +78,7 @@ def evaluate(
         "classes": class_agreement(sets),
         "reproduction": _reproduction(subtyping, tables["assignments"], settings.seed),
         "pathways": found.summary,
+        "layers": layer_summary(prepared, layers, discovery.subtype, model),
     }
     summary = _summary(subtyping, settings, answers.summary | further)
     summary["verdict"] = verdict(summary, tables["treatment"], settings)
@@ -80,6 +90,8 @@ def evaluate(
     site = prepared.columns[site_column] if site_column else prepared.samples["set"]
     samples = tables["assignments"].set_index("sample")[["part", "subtype"]].join(components)
     samples = samples[samples["part"] != _UNLABELLED]
+    values = pd.concat(one.values for one in layers)
+    values = values.mask(values.isna(), values.mean(axis=1), axis=0)
     maps, map_labels = figure_data.consensus_maps(subtyping.clusters)
     return Findings(
         summary=summary,
@@ -88,7 +100,7 @@ def evaluate(
         context=_context(subtyping)
         | {
             "site_column": site_column,
-            "in_log2": in_log2,
+            "in_log2": first.in_log2,
             "component_shares": shares,
         },
         curves=pd.concat(answers.curves or [pd.DataFrame(columns=_CURVE_COLUMNS)], ignore_index=True),

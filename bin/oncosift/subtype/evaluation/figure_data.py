@@ -46,11 +46,12 @@ def consensus_maps(clusters: Sequence[Clusters]) -> tuple[np.ndarray, pd.DataFra
 
 
 def first_components(prepared: Prepared) -> tuple[pd.DataFrame, list[float]]:
-    """Two principal components and their shares of variance, without a second cohort on its own scale."""
+    """Two components of the first layer, and their shares of variance, without a second cohort."""
     expression = prepared.expression
     if prepared.validation_kind == "split":
         expression = pd.concat([expression, prepared.validation_expression], axis="columns")
-    values = filled(expression[prepared.features["clustered"]], prepared)
+    first = prepared.features["layer"] == 0
+    values = filled(expression[prepared.features["clustered"] & first], prepared)
     scores = pd.DataFrame(principal_components(values.to_numpy().T, 2), values.columns, ["pc1", "pc2"])
     return scores, (scores.var() / values.var(axis="columns").sum()).tolist()
 

@@ -156,7 +156,11 @@ def _reproduction(model: SubtypeModel, study: Study, called: pd.DataFrame, seed:
     own, expression = _commonest(model, called["panel"])[0], study.cohort.expression
     batch = pd.factorize(cohort_batches(study).reindex(expression.values.index), sort=True)[0]
     centred = normalise(expression.values, batch, np.ones(len(batch), bool)).values
-    markers = match_features(own.symbols, replace(expression, values=centred))
+    first = own.symbols[own.caller.panel.layer == 0] if own.caller.panel.others else own.symbols
+    markers = match_features(first, replace(expression, values=centred))
+    for layer in study.layers.values():
+        further = normalise(layer.values.reindex(centred.index), batch, np.ones(len(batch), bool)).values
+        markers = markers.join(further)
     others = centred.drop(columns=own.symbols.index, errors="ignore")
     return reproduction_by(own.caller, markers.join(others), called["subtype"], seed)
 

@@ -72,5 +72,7 @@ def layer_sentences(layers: dict[str, dict[str, Any]]) -> Iterator[str]:
     yield f"Of each layer's variance, the subtypes explain {shares}."
     if noise := [name for name, own in layers.items() if own["beyond_noise"] < _NOISE]:
         yield f"There is little structure beyond noise in {listed(noise)}."
-    if risk := [f"{own['risk_share']:.0%} on {name}" for name, own in layers.items() if own["risk_share"] > 0]:
+    if risk := [
+        f"{own['risk_share']:.0%} on {name}" for name, own in layers.items() if own["risk_share"] > 0
+    ]:
         yield f"The risk score puts its weight {listed(risk)}."

@@ -1,7 +1,7 @@
 """What a predictor is, and its cross-fitting in the held-out folds."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -50,5 +50,5 @@ def standardise_new(split: Split, columns: np.ndarray, panel: Panel) -> np.ndarr
     """The z-scores of the split's new samples: on the panel, or among themselves if they are off scale."""
     new = split.new.columns(columns)
     if split.new_rescaled:
-        panel = Panel.fit(replace(new, low=new.low and panel.scaling.fills_low))
+        panel = panel.refit(new)
     return panel.standardise(new)

@@ -10,6 +10,7 @@ from oncosift.settings.subtype import ClassificationSettings
 from oncosift.stats.cox_screen import cox_scores
 from oncosift.stats.ridge_cox import ridge_cox
 from oncosift.stats.survival import Survival
+from oncosift.subtype.layer_weights import risk_shares
 from oncosift.subtype.panel import Panel
 from oncosift.subtype.predictors.base import Predictor
 from oncosift.subtype.scaling import Scaling
@@ -46,8 +47,8 @@ class RiskScore(Predictor):
         own = split.own.columns(split.eligible)
         panel = Panel.fit(own)
         z = panel.standardise(own)
-        weights = _weights(_limited(z), split.survival, np.empty((len(z), 0)), most)
-        least = float(np.quantile(_coverage(own.values, weights), _SPARSEST))
+        weights = _weights(_limited(z), split.survival, np.empty((len(z), 0)), most, own.layers)
+        least = float(np.quantile(_coverage(own.values, weights, panel), _SPARSEST))
         centre = float(np.mean(_limited(z) @ weights))
         return cls(split.candidates[split.eligible].tolist(), panel, weights, centre, least)
 
@@ -56,22 +57,30 @@ class RiskScore(Predictor):
 
     def coverage(self, values: np.ndarray) -> np.ndarray:
         """The share of the score's features that each sample has, by count or by weight if that is less."""
-        return _coverage(values, self.weights)
+        return _coverage(values, self.weights, self.panel)
 
     def saved(self) -> tuple[dict[str, Any], dict[str, Arrays]]:
         content = {"features": self.features, "centre": self.centre, "least_coverage": self.least_coverage}
         arrays = {"weights": self.weights, "depth": self.panel.depth, "unusual": self.panel.unusual}
-        return {"risk": content}, {"risk": arrays, "risk_scaling": self.panel.scaling.arrays()}
+        return {"risk": content}, {
+            "risk": arrays,
+            "risk_scaling": self.panel.scaling.arrays(),
+            **self.panel.saved_others("risk_"),
+        }
 
     @classmethod
     def from_saved(cls, content: dict[str, Any], parts: dict[str, Arrays]) -> Self:
         arrays = parts["risk"]
         panel = Panel(Scaling(**parts["risk_scaling"]), arrays["depth"], arrays["unusual"])
-        return cls(panel=panel, weights=arrays["weights"], **content["risk"])
+        return cls(panel=panel.with_others(parts, "risk_"), weights=arrays["weights"], **content["risk"])
 
 
 def risks_with_covariates(
-    z: np.ndarray, terms: np.ndarray, survival: Survival, training: np.ndarray
+    z: np.ndarray,
+    terms: np.ndarray,
+    survival: Survival,
+    training: np.ndarray,
+    layer: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Everyone's risk from the covariates' ``terms`` alone and with the features, as ``training`` teaches.
 
@@ -80,7 +89,9 @@ def risks_with_covariates(
     spread = np.where(np.ptp(terms[training], axis=0) > 0, terms[training].std(axis=0), np.inf)
     terms, z = (terms - terms[training].mean(axis=0)) / spread, _limited(z)
     alone = ridge_cox(terms[training], survival[training], np.full(terms.shape[1], _COVARIATE_PENALTY))
-    joint = np.hstack([terms, z]) @ _weights(z[training], survival[training], terms[training], MOST_FEATURES)
+    joint = np.hstack([terms, z]) @ _weights(
+        z[training], survival[training], terms[training], MOST_FEATURES, layer
+    )
     return terms @ alone, joint - joint[training].mean()
 
 
@@ -93,15 +104,23 @@ def _limited(z: np.ndarray) -> np.ndarray:
     return z.clip(-LARGEST_Z, LARGEST_Z).astype(float)
 
 
-def _coverage(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _coverage(values: np.ndarray, weights: np.ndarray, panel: Panel) -> np.ndarray:
+    if panel.others and weights.any():
+        used = np.isin(panel.layer, panel.layer[weights != 0])
+        values, weights = values[:, used], weights[used]
     sizes = np.abs(weights) if weights.any() else np.ones(len(weights))
     present = ~np.isnan(values)
     return np.minimum(present.mean(axis=1), present @ sizes / sizes.sum())
 
 
-def _weights(z: np.ndarray, survival: Survival, terms: np.ndarray, most: int) -> np.ndarray:
+def _weights(
+    z: np.ndarray, survival: Survival, terms: np.ndarray, most: int, layer: np.ndarray | None
+) -> np.ndarray:
     """Coefficients of the terms, then of the features, which shrink less the higher their Cox score is."""
     strength = np.abs(cox_scores(z, survival))
+    if layer is not None and layer.any():
+        totals = np.bincount(layer, strength)[layer]
+        strength *= risk_shares(strength, layer) / np.where(totals > 0, totals, 1)
     strength[np.argsort(-strength, kind="stable")[most:]] = 0
     gain = np.append(np.ones(terms.shape[1]), np.sqrt(strength / (strength.sum() or 1)))
     penalties = np.repeat([_COVARIATE_PENALTY, PENALTY], [terms.shape[1], z.shape[1]])

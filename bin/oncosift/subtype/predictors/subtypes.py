@@ -49,13 +49,16 @@ class SubtypeCaller(Predictor):
             "scaling": self.panel.scaling.arrays(),
             "panel": {"depth": self.panel.depth, "unusual": self.panel.unusual},
             "classifier": self.arrays,
+            **self.panel.saved_others(""),
         }
 
     @classmethod
     def from_saved(cls, content: dict[str, Any], parts: dict[str, Arrays]) -> Self:
         return cls(
             features=content["features"],
-            panel=Panel(Scaling(**parts["scaling"]), **parts["panel"]),
+            panel=Panel(
+                Scaling(**parts["scaling"]), parts["panel"]["depth"], parts["panel"]["unusual"]
+            ).with_others(parts, ""),
             markers=pd.Index(content["features"]).get_indexer(content["markers"]),
             classifier=content["classifier"],
             arrays=parts["classifier"],

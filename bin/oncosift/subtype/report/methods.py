@@ -12,6 +12,7 @@ from oncosift.subtype.evaluation import reproduction
 from oncosift.subtype.evaluation.biology import LEAST_STANDARDISED_DIFFERENCE
 from oncosift.subtype.evaluation.findings import Findings
 from oncosift.subtype.evaluation.labels import CLASSIFIER_NAMES, SET_NAMES, months
+from oncosift.subtype.evaluation.layers import METHOD as LAYER_METHOD
 from oncosift.subtype.evaluation.pathways import pathway_methods
 from oncosift.subtype.evaluation.prognosis import FEW_EXPECTED
 from oncosift.subtype.report.panel_section import PANEL_METHODS
@@ -48,6 +49,8 @@ def _subtypes(findings: Findings, settings: SubtypeSettings) -> Iterator[str]:
     yield f"{_SCALES[context['inputs']['expression']['scale']]}, and each sample was centred{batches}."
     if context["has_gaps"]:
         yield "Gaps were imputed."
+    if findings.summary["layers"]:
+        yield LAYER_METHOD
     if column := findings.summary["subtypes_column"]:
         yield f"The subtypes were taken from the clinical column {column}."
     else:

@@ -7,6 +7,7 @@ from oncosift.report.style import house_style
 from oncosift.settings.parameters import SubtypeSettings
 from oncosift.subtype.evaluation.findings import Findings
 from oncosift.subtype.report import clinical_sections, data_sections, molecular_sections, treatment_section
+from oncosift.subtype.report.layer_section import layers
 from oncosift.subtype.report.methods import methods
 from oncosift.subtype.report.panel_section import small_panels
 from oncosift.subtype.report.risk_section import risk_score
@@ -29,6 +30,7 @@ def _write_report(findings: Findings, settings: SubtypeSettings, folder: Path) -
     data_sections.patients(page, findings)
     if not findings.summary["known_subtypes"]:
         molecular_sections.clusters(page, findings)
+    layers(page, findings)
     molecular_sections.biology(page, findings, settings)
     molecular_sections.classifier(page, findings)
     small_panels(page, findings)
