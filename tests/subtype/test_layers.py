@@ -105,8 +105,13 @@ def test_predict_reads_layers_sample_by_sample(folder: Path, noisy: Findings, tm
     assert any("--layers" in note for note in notes)
     with pytest.raises(InputError, match="has no layer"):
         analyses.predict(noisy.model, proteins, options(folder, other="rna"))
+    np.log2(1 + pd.read_csv(folder / "rna.tsv", sep="\t", index_col=0)).to_csv(tmp_path / "log.tsv", sep="\t")
     with pytest.raises(InputError, match="not on its training scale"):
-        analyses.predict(noisy.model, proteins, {"layer_scales": "rna=log10"} | options(folder, rna="noise"))
+        analyses.predict(noisy.model, proteins, options(tmp_path, rna="log"))
+    stated, _ = analyses.predict(
+        noisy.model, proteins, options(tmp_path, rna="log") | {"layer_scales": "rna=log2"}
+    )
+    assert subtypes(stated).equals(subtypes(calls))
 
 
 @pytest.mark.parametrize("standardise", [False, True])

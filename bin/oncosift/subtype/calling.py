@@ -13,6 +13,7 @@ from oncosift.subtype.normalisation import normalise
 from oncosift.subtype.panel import Measured, Panel
 
 SPARSE, OFF_SCALE, UNLIKE, BATCH = "sparse", "off scale", "unlike", "batch"
+LAYER = "layer off scale"
 _LOGS = ("log", "log2", "log10", "ln")
 _NEGATIVE_SHARE = 0.2  # of the features' means, in a model of log ratios
 
@@ -73,7 +74,9 @@ def _call_in_batches(model: SubtypeModel, values: pd.DataFrame, batch: np.ndarra
         ]
         labels = np.array([one.probabilities.argmax(axis=1) for one in supposed])
         fits = np.any([one.withheld == "" for one in supposed], axis=0)
-        called.withheld[unknown] = np.select([~fits, np.ptp(labels, axis=0) > 0], [OFF_SCALE, BATCH], "")
+        by_layer = ~fits & (called.withheld[unknown] == LAYER)
+        faults = [by_layer, ~fits, np.ptp(labels, axis=0) > 0]
+        called.withheld[unknown] = np.select(faults, [LAYER, OFF_SCALE, BATCH], "")
     return called
 
 
@@ -111,7 +114,10 @@ def standardised_together(
 
 def _call(model: SubtypeModel, panel: Panel, values: pd.DataFrame, samples: Measured) -> Called:
     departures = panel.departures(samples)
-    on_scale = panel.accepts(departures, model.rules) & panel.accepts_others(samples, model.rules)
-    faults = [model.lacks_markers(samples.values), ~on_scale]
-    withheld = np.select(faults, [SPARSE, OFF_SCALE], "").astype(object)
+    faults = [
+        model.lacks_markers(samples.values),
+        ~panel.accepts(departures, model.rules),
+        ~panel.accepts_others(samples, model.rules),
+    ]
+    withheld = np.select(faults, [SPARSE, OFF_SCALE, LAYER], "").astype(object)
     return Called(values, model.caller.predict(panel.standardise(samples)), departures, withheld)

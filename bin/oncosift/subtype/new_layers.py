@@ -1,5 +1,6 @@
 """The layers of new samples, read for a saved model."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -42,7 +43,7 @@ def read_new_layers(model: SubtypeModel, settings: SubtypePrediction, samples: p
         if values.isna().all(axis=None):
             raise InputError(
                 f"--layers {name}: {path.name} has none of the model's features, such as "
-                f"{examples(bare.index, 3)}, on the scale {layer['scale']}. Check the file and --layer_scales."
+                f"{examples(bare.index, 3)}, on the scale {layer['scale']}. Check it and --layer_scales."
             )
         tables.append(of_samples(values, samples, runs, name, path.name).add_prefix(f"{name}:"))
     return pd.concat([table.reindex(samples) for table in tables], axis=1)
@@ -52,5 +53,5 @@ def _alone(path: Path, symbols: pd.Series, trained: str, stated: str, zero_is_ga
     samples = read_lone_samples(path, symbols)
     scale = trained if stated == "auto" or (stated, trained) == ("linear", "counts") else stated
     if scale == "counts":
-        samples.written.clip(lower=0, inplace=True)
+        samples = replace(samples, written=samples.written.clip(lower=0))
     return samples.on_scale(scale, zero_is_gap)

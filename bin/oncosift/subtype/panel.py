@@ -132,15 +132,12 @@ class Panel:
         return self.scaling.departures(_comparable(self._first(samples), self.depth))
 
     def accepts_others(self, samples: Measured, rules: NewData) -> np.ndarray:
-        """Which samples are on scale in every further layer that they have.
-
-        Only a wild departure counts, or each layer would add to the ordinary samples that get no call.
-        """
+        """Which samples are on scale in every further layer that they have."""
         accepted = np.ones(len(samples.values), bool)
         for panel, _, own in self._further(samples):
             rows = own.present()
             if rows.any():
-                accepted[rows] &= panel.accepts(panel.departures(own.rows(rows)) / _WILD, rules)
+                accepted[rows] &= panel.accepts(panel.departures(own.rows(rows)), rules)
         return accepted
 
     def saved_others(self, prefix: str) -> dict[str, Arrays]:

@@ -15,7 +15,7 @@ from oncosift.inputs.expression.lone_samples import LoneSamples, read_lone_sampl
 from oncosift.inputs.expression.read import Expression, read_expression
 from oncosift.model_folder import SavedModel
 from oncosift.settings.prediction import ONLY_IN_REPORT, SubtypePrediction
-from oncosift.subtype.calling import BATCH, OFF_SCALE, SPARSE, UNLIKE, Called
+from oncosift.subtype.calling import BATCH, LAYER, OFF_SCALE, SPARSE, UNLIKE, Called
 from oncosift.subtype.model import SubtypeModel
 from oncosift.subtype.new_layers import read_new_layers
 from oncosift.subtype.new_samples import describe_departures
@@ -199,8 +199,12 @@ def _reasons(model: SubtypeModel, called: Called, source: str, standardised: boo
             f"--scale. For {model.rules.rescale_samples} or more samples from another platform, with a mix "
             "of subtypes like that in training, pass --standardise."
         )
-        if model.layers:
-            causes[OFF_SCALE] += " The cause may also be a layer that is not on its training scale."
+    if (called.withheld == LAYER).any():
+        scales = ", ".join(f"{layer['name']}={layer['scale']}" for layer in model.layers)
+        causes[LAYER] = (
+            f"a layer is not on its training scale ({scales}). State its scale with --layer_scales, leave it "
+            "out, or for a whole cohort from another platform pass --standardise."
+        )
     if (called.withheld == UNLIKE).any():
         causes[UNLIKE] = (
             "the features do not go together as in the training samples, as when the tissue or the platform "

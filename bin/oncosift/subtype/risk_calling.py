@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from oncosift.settings.subtype import NewData
-from oncosift.subtype.calling import BATCH, OFF_SCALE, SPARSE, UNLIKE, Called, standardised_together
+from oncosift.subtype.calling import BATCH, LAYER, OFF_SCALE, SPARSE, UNLIKE, Called, standardised_together
 from oncosift.subtype.model import RiskModel, SubtypeModel
 from oncosift.subtype.panel import Measured, Panel
 
@@ -36,19 +36,25 @@ def score_alone(
     )
     found, shift, unknown = score.predict(panel.standardise(samples)), np.zeros(len(values)), batch < 0
     departures = panel.departures(samples)
-    fits = _on_platform(panel, departures, model.rules) & panel.accepts_others(samples, model.rules)
+    fits = _on_platform(panel, departures, model.rules)
+    layers_fit = panel.accepts_others(samples, model.rules)
     alike = _alike(risk, samples)
     for number in range(len(model.batches)) if unknown.any() else ():
         supposed = replace(samples.rows(unknown), batch=np.full(unknown.sum(), number))
         moved = np.abs(score.predict(panel.standardise(supposed)) - found[unknown])
         shift[unknown] = np.maximum(shift[unknown], moved)
-        fits[unknown] |= _on_platform(panel, panel.departures(supposed), model.rules) & panel.accepts_others(
-            supposed, model.rules
-        )
+        fits[unknown] |= _on_platform(panel, panel.departures(supposed), model.rules)
+        layers_fit[unknown] |= panel.accepts_others(supposed, model.rules)
         alike[unknown] |= _alike(risk, supposed)
-    faults = [risk.lacks_features(samples.values, model.rules), ~fits, ~alike, shift > _LARGEST_BATCH_SHIFT]
-    withheld = np.select(faults, [SPARSE, OFF_SCALE, UNLIKE, BATCH], "")
-    foreign = np.isin(withheld, [OFF_SCALE, UNLIKE]) & (called.withheld == "")
+    faults = [
+        risk.lacks_features(samples.values, model.rules),
+        ~fits,
+        ~layers_fit,
+        ~alike,
+        shift > _LARGEST_BATCH_SHIFT,
+    ]
+    withheld = np.select(faults, [SPARSE, OFF_SCALE, LAYER, UNLIKE, BATCH], "")
+    foreign = np.isin(withheld, [OFF_SCALE, LAYER, UNLIKE]) & (called.withheld == "")
     return _scored(found, withheld, values.index), called._replace(
         withheld=np.where(foreign, withheld, called.withheld),
         departures=np.where(foreign[:, None], departures, called.departures),
