@@ -21,6 +21,7 @@ def text_of(patients, covariates=(), validation=None, **changes):
         "embedding": "pca",
         "known_subtypes": [],
         "classes": {},
+        "layers": {},
         "reproduction": None,
         "panel": {"recommended": panel, "largest": panel},
         "k": patients.k,

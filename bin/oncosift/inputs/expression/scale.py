@@ -58,7 +58,8 @@ def find_layer_scale(values: np.ndarray, is_mass_spectrometry: bool, option: str
 
 def are_proportions(values: np.ndarray) -> bool:
     """Whether the values spread from 0 to 1. Shares of a sample's total stay near 0."""
-    return bool(np.nanmin(values) >= 0 and np.nanquantile(values, 0.99) > 0.5 and np.nanmax(values) <= 1)
+    low, high = np.nanquantile(values, [0.01, 0.99])  # batch correction takes a few just outside
+    return bool(low >= 0 and 0.5 < high <= 1 and np.nanmax(values) < 1.5)
 
 
 def to_log2(
