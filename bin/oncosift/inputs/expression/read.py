@@ -99,7 +99,7 @@ def read_expression(
     faults.raise_any()
 
     notes = list(matrix.notes)
-    option = f"{layer}'s --layer_scales" if layer else f"--{prefix}scale"
+    option = f"--layer_scales ({layer})" if layer else f"--{prefix}scale"
     listed = (match_ids if runs else match_samples)(samples, known)
     unlisted = sorted(set(samples) - set(listed)) if listed else []
     order = sorted((at for at, s in enumerate(samples) if s in listed or not listed), key=samples.__getitem__)

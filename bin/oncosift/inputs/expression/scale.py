@@ -52,7 +52,7 @@ def find_layer_scale(values: np.ndarray, is_mass_spectrometry: bool, option: str
         return "log", "Read as proportions, such as methylation's beta values, which stay as they are."
     scale, reason = find_scale(values, is_mass_spectrometry, option)
     if scale == "linear" and not is_mass_spectrometry and 0 < np.mean(known < 0) <= _MOST_NEGATIVE:
-        return "counts", "Read as batch-corrected counts, since values are large and a few are negative."
+        return "counts", "Read as batch-corrected counts, since values are large and some are negative."
     return scale, reason
 
 
