@@ -6,6 +6,7 @@ from pydantic import create_model
 
 from oncosift.settings.base import CommaList, Group, Selection, Text, param
 from oncosift.settings.columns import ColumnMap
+from oncosift.settings.umi_pattern import UmiPattern
 
 
 class Sheet(Group):
@@ -29,6 +30,9 @@ class Annotation(TableColumns):
         None, "FASTA of IMGT-gapped V alleles and J alleles, in place of the human IGH set.", file=True
     )
     constant_genes: Text | None = param(None, "FASTA of constant genes, to call isotypes.", file=True)
+    umi_pattern: UmiPattern | None = param(
+        None, "Where reads have their UMI, as in NNNNNNNNNNNN or R2:NNNNNNNNXXXX, to count molecules."
+    )
 
 
 class MatrixReading(Group):
