@@ -2,8 +2,12 @@
 
 import errno
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+
+# What differs between files with the same fault: numbers, and quoted values other than a column's heading.
+_PARTICULARS = re.compile(r'(column "[^"]*")|"[^"]*"(?:, "[^"]*")*(?: and \d+ more)?|\d[\d,.]*')
 
 
 class InputError(Exception):
@@ -17,14 +21,38 @@ class InputError(Exception):
 class Faults(list[str]):
     """Faults gathered from independent checks, so that the user sees them all at once."""
 
+    def __init__(self, faults: Iterable[str] = ()) -> None:
+        super().__init__(faults)
+        self._kinds: dict[str, tuple[int, str, dict[str, str]]] = {}
+
+    def add(self, fault: str, subject: str, *aliases: str) -> None:
+        """Keep a fault of one of many files or rows. All that have the same fault share the first's line."""
+        names = "|".join(map(re.escape, sorted({subject, *aliases}, key=len, reverse=True)))
+        kind = _PARTICULARS.sub(r"\1", re.sub(rf"(?<!\w)({names})(?!\w)", "", fault))
+        at, first, subjects = self._kinds.setdefault(kind, (len(self), fault, {}))
+        if subjects and subject not in subjects:
+            subjects[subject] = fault
+            others = list(subjects)[1:]
+            self[at] = f"{first} Likewise for {len(others):,} more: {examples(others)}."
+        elif subjects.get(subject) != fault:
+            subjects[subject] = fault
+            self.append(fault)
+
     @contextmanager
-    def collect(self) -> Iterator[None]:
-        """Keep the faults of an ``InputError`` raised in the block, and go on after it."""
+    def collect(self, *subject: str) -> Iterator[None]:
+        """Keep the faults of an ``InputError`` raised in the block, and go on after it.
+
+        ``subject`` is what they may call the file, if the block reads one of many.
+        """
         try:
             yield
         except InputError as error:
             raise_if_passing(error)
-            self.extend(error.faults)
+            for fault in error.faults:
+                if subject:
+                    self.add(fault, *subject)
+                else:
+                    self.append(fault)
 
     def raise_any(self) -> None:
         if self:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from oncosift import runtime
-from oncosift.cli.describe import describe_receptors
+from oncosift.cli.describe import Summary, describe_receptors
 from oncosift.errors import Faults, InputError
 from oncosift.formatting import counted
 from oncosift.inputs.receptors.loci import one_locus
@@ -21,6 +21,7 @@ from oncosift.repertoire.selection import select_models
 from oncosift.settings.parameters import Settings
 
 _READS_TRIED = 2000
+_MOST_LISTED = 24  # Of a longer sheet, files that were read alike share a line.
 
 
 def check_sheet(
@@ -40,23 +41,25 @@ def check_sheet(
     lines.append(f"Sample sheet: {len(patients)} patients, {len(samples)} samples{compared}.")
     lines += [*(_describe_design(plan, settings) if plan else []), *sheet.notes]
 
-    files, usable = [], []
+    files, usable, remote = [], [], Faults()
+    summaries = []
     for row in sheet.rows:
         name = row.names[0] + (f", {row.part}" if row.part else "")
         if any("://" in uri for uri in row.files):
-            lines.append(f"  {name}: remote, so not opened.")
+            remote.add(f"  {name}: remote, so not opened.", name)
             continue
-        with faults.collect():
+        with faults.collect(name, *row.names, *row.files, *(Path(uri).name for uri in row.files)):
             read = _read(row, settings, paths)
             summary = read.summary
             origin = {key: getattr(row, key) for key in ("patient", "sample", "tissue", "group")}
             files.append({"name": row.names[0]} | origin | summary)
-            lines.append(f"  {name}: {describe_receptors(summary)}")
+            summaries.append((name, summary))
             if not summary["excluded"]:
                 columns = filled_columns(read.table)
                 usable.append(
                     (row, Offer(row.patient, row.sample, summary["format"], summary["count_unit"], columns))
                 )
+    lines += [*_describe_files(summaries), *remote]
     faults.extend(pooled_table_faults(files))
     found: dict[str, Any] = {"patients": len(patients), "samples": len(samples), "files": files}
     found |= {"design": plan.design.name} if plan else {}
@@ -68,6 +71,40 @@ def check_sheet(
             lines.append(f"Models that can run: {', '.join(found['models'])}.")
             lines += [f"  Skipped: {name} {reason}." for name, reason in found["skipped"].items()]
     return found
+
+
+def _describe_files(files: list[tuple[str, Summary]]) -> list[str]:
+    if len(files) <= _MOST_LISTED:
+        return [f"  {name}: {describe_receptors(summary)}" for name, summary in files]
+    alike: dict[tuple[str, ...], dict[str, Summary]] = {}
+    remarks = Faults()
+    for name, summary in files:
+        if summary["excluded"]:
+            remarks.add(f"  {name}: left out: {summary['excluded'].rstrip('.')}.", name)
+        else:
+            kind = tuple(summary[key] for key in ("format", "count_column", "count_unit", "locus"))
+            alike.setdefault(kind, {})[name] = summary
+        for note in summary["notes"]:
+            remarks.add(f"  {name}: {note}", name, name.partition(", ")[0])
+    return [*map(_describe_alike, alike.values()), *remarks, "  --json describes each file."]
+
+
+def _describe_alike(files: Mapping[str, Summary]) -> str:
+    def total(parts: Iterable[Summary | None]) -> Counter[str]:
+        sums: Counter[str] = Counter()
+        for part in filter(None, parts):
+            sums.update({key: value for key, value in part.items() if isinstance(value, int)})
+        return sums
+
+    fewest, most = (extreme(files, key=lambda name: files[name]["sequences"]) for extreme in (min, max))
+    whole = {**files[most], **total(files.values()), "notes": []}
+    whole |= {key: total(summary[key] for summary in files.values()) for key in ("dropped", "reads")}
+    if len(files) == 1:
+        return f"  {most}: {describe_receptors(whole)}"
+    return (
+        f"  {len(files):,} files: {describe_receptors(whole)} They hold from {files[fewest]['sequences']:,} "
+        f"sequences ({fewest}) to {files[most]['sequences']:,} ({most})."
+    )
 
 
 def _describe_design(plan: Plan, settings: Settings) -> list[str]:

@@ -40,8 +40,12 @@ def build_cohort(
     in ``validation`` decide nothing.
     """
     samples, files, junctions, genes = _survey(patients(), validation)
-    Faults(fault for file in files for fault in file.get("faults", ())).raise_any()
-    Faults(pooled_table_faults(files)).raise_any()
+    faults = Faults()
+    for file in files:
+        for fault in file.get("faults", ()):
+            faults.add(fault, file["name"])
+    faults.raise_any()
+    pooled_table_faults(files).raise_any()
     usable, discovery = samples["excluded"].isna(), samples["set"] == DISCOVERY
     design = design.of(groups_of(samples[discovery]))
     _require_patients(samples, usable & discovery, design, settings)

@@ -73,9 +73,9 @@ def listed_samples(
 
 def missing_files(rows: Iterable[SheetRow], sheet_name: str) -> Faults:
     """For work that is done without Nextflow to fetch the files."""
-    return Faults(
-        f'{sheet_name}: "{name}" is not a file on this machine. Correct the path, or download it first.'
-        for row in rows
-        for name, file in zip(row.names, row.files, strict=True)
-        if not Path(file).is_file()
-    )
+    faults, remedy = Faults(), "Correct the path, or download it first."
+    for row in rows:
+        for name, file in zip(row.names, row.files, strict=True):
+            if not Path(file).is_file():
+                faults.add(f'{sheet_name}: "{name}" is not a file on this machine. {remedy}', name)
+    return faults

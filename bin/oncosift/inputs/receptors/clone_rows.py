@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from oncosift.inputs.receptors import mutations
-from oncosift.inputs.receptors.formats import Fields
+from oncosift.inputs.receptors.adapters import Fields
 from oncosift.inputs.receptors.genes import airr_call, gene_name, isotype_name
 from oncosift.inputs.receptors.junctions import bases, with_junctions
 from oncosift.inputs.receptors.table import LIGHT, MUTATIONS, SCHEMA
@@ -18,6 +18,7 @@ from oncosift.inputs.tables.headings import NO
 from oncosift.reads.sites import PATTERN, WHOLE_V
 
 PARTNERS = {"IGH": ["IGK", "IGL"], "TRB": ["TRA"], "TRD": ["TRG"]}
+UNREAD = "gene name not understood"
 _V_IN_CDR3 = 6  # The usual bases of V past the conserved cysteine.
 _FALSE = NO | {"out", "stop", "non-productive", "nonproductive", "unproductive"}
 
@@ -35,12 +36,16 @@ class Sieve:
 
 
 def name_genes(fields: Fields) -> Fields:
-    """Add ``v_gene``, ``j_gene`` and ``locus``. The J gene decides the locus: TRA and TRD share V genes."""
+    """Add ``v_gene``, ``j_gene`` and ``locus``. The J gene decides the locus: TRA and TRD share V genes.
+
+    ``v_unread`` and ``j_unread`` keep the calls that name a gene in some way that is not understood.
+    """
     for segment in "vj":
         calls = fields[f"{segment}_call"]
         if pc.count_distinct(calls).as_py() > 1_000:  # MiXCR's scores make every call distinct.
             calls = pc.replace_substring_regex(calls, r"\([\d.]+\)", "")
         fields[f"{segment}_gene"] = map_distinct(calls, partial(gene_name, segment=segment.upper()))
+        fields[f"{segment}_unread"] = only(calls, ~present(fields[f"{segment}_gene"]) & matches(calls, r"\d"))
         fields[f"{segment}_call"] = map_distinct(calls, partial(airr_call, segment=segment.upper()))
     genes = pc.coalesce(fields["j_gene"], fields["v_gene"], pc.utf8_upper(fields["locus"]))
     fields["locus"] = map_distinct(genes, lambda gene: gene[:3] if gene.startswith(("IG", "TR")) else None)
@@ -65,6 +70,7 @@ def productive(fields: Fields, locus: str, dropped: Counter[str]) -> Fields:
     sieve.drop("unproductive", matches(fields["stop_codon"], "(?i)^(t|true|1|yes)$"))
     sieve.drop("unproductive", matches(protein, "[*_~#]") | (lengths(junction) % 3 > 0))
     v_locus = "TR[AD]" if locus in ("TRA", "TRD") else locus
+    sieve.drop(UNREAD, has_v & present(fields["v_unread"]) | has_j & present(fields["j_unread"]))
     sieve.drop("no V or J gene", has_v & ~matches(fields["v_gene"], f"^{v_locus}"))
     sieve.drop("no V or J gene", has_j & ~present(fields["j_gene"]))
     sieve.drop("no junction", ~present(protein) & ~present(fields["clone_id"]))

@@ -12,8 +12,9 @@ import pyarrow.compute as pc
 
 from oncosift.errors import InputError, examples
 from oncosift.inputs.receptors import clone_rows
+from oncosift.inputs.receptors.adapters import Fields
 from oncosift.inputs.receptors.counts import amounts, are_frequencies, one_read, whole_counts
-from oncosift.inputs.receptors.formats import Fields
+from oncosift.inputs.receptors.genes import unknown_v_genes
 from oncosift.inputs.receptors.layout import GAPS, Layout, find_layout
 from oncosift.inputs.receptors.loci import MAIN_CHAINS, main_locus, row_loci
 from oncosift.inputs.receptors.many_samples import sample_rows
@@ -50,6 +51,7 @@ class Account:
     table_samples: list[str] = field(default_factory=list)
     """The names in the table's own column of samples, which ``sample_column`` names if there are several."""
     sample_column: str | None = None
+    unread_calls: set[str] = field(default_factory=set)
 
     def summary(self) -> dict[str, Any]:
         stated = ("format", "count_column", "count_unit", "rows", "reads", "excluded", "notes", "locus")
@@ -81,7 +83,19 @@ def read_clone_table(
         raise InputError(
             f"{name}: neither its genes nor its junctions show which chain it holds. Give --locus."
         )
+    account.notes += _gene_notes(parts, account)
     return parts, account
+
+
+def _gene_notes(parts: list[pa.Table], account: Account) -> Iterator[str]:
+    if account.unread_calls:
+        yield (
+            f"These gene names were not understood: {examples(sorted(account.unread_calls))}. "
+            "Write them as IMGT does, as in IGHV3-23."
+        )
+    genes = {gene for part in parts for gene in part["v_gene"].drop_null().unique().to_pylist()}
+    if unknown := unknown_v_genes(genes, account.locus):
+        yield f"These V genes are not known to the bundled human germline, but are kept: {examples(unknown)}."
 
 
 def _check_pooling(layout: Layout, account: Account, is_declared: bool) -> None:
@@ -186,6 +200,8 @@ def _receptor_blocks(source: Iterable[Fields], locus: str | None, account: Accou
         fields = clone_rows.name_genes(fields)
         fields["locus"] = row_loci(fields, locus)
         account.rows += fields.rows
+        for calls in (fields["v_unread"], fields["j_unread"]):
+            account.unread_calls.update(calls.drop_null().unique().to_pylist())
         account.loci.update({n["values"]: n["counts"] for n in fields["locus"].value_counts().to_pylist()})
         account.locus = account.locus or main_locus(account.loci)
         chain = account.locus or MAIN_CHAINS[0]

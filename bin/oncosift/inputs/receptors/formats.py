@@ -7,28 +7,11 @@ The fields are AIRR's, and ``adapt`` turns what is peculiar to a format into the
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from oncosift.inputs.receptors import mutations
-from oncosift.inputs.receptors.translation import completed, translate
-from oncosift.inputs.tables.columns import mask, matches, only, present
+from oncosift.inputs.receptors import adapters
+from oncosift.inputs.receptors.adapters import Fields
 from oncosift.inputs.tables.headings import key
 
-
-class Fields(dict[str, pa.Array]):
-    """A block of rows by field. A field that the file lacks is all missing."""
-
-    @property
-    def rows(self) -> int:
-        return len(next(iter(self.values())))
-
-    def __missing__(self, field: str) -> pa.Array:
-        return pa.nulls(self.rows, pa.string())
-
-    def where(self, keep: np.ndarray) -> "Fields":
-        return self if keep.all() else Fields({field: cells.filter(keep) for field, cells in self.items()})
+_FEWEST_LIKE = 3  # Headings of a format that make a table look like it.
 
 
 @dataclass(frozen=True)
@@ -45,94 +28,14 @@ class CloneFormat:
     adapt: Callable[[Fields], Fields] = lambda fields: fields
 
     def fits(self, keys: Collection[str]) -> bool:
-        return all(any(key(name) in keys for name in self.fields[mark].split()) for mark in self.marks)
+        return not self.lacking(keys)
+
+    def lacking(self, keys: Collection[str]) -> list[str]:
+        return [mark for mark in self.marks if not any(key(n) in keys for n in self.fields[mark].split())]
 
 
 def _same(names: str) -> dict[str, str]:
     return {name: name for name in names.split()}
-
-
-def _adapt_mixcr(fields: Fields) -> Fields:
-    if "v_alignment" in fields and "points" in fields:
-        is_long = ~matches(fields["points"], "^(:{9}|[^,]*,)")
-        pairs = zip(
-            *(fields[name].filter(is_long).to_pylist() for name in ("v_alignment", "points")), strict=True
-        )
-        found = pa.Table.from_pylist([mutations.from_mixcr(*pair) for pair in pairs], mutations.MIXCR_FIELDS)
-        places = pa.array(np.cumsum(is_long) - 1, mask=~is_long)
-        fields |= {name: found[name].combine_chunks().take(places) for name in found.column_names}
-    broken = [
-        matches(fields[f"{name}_aa"], r"^[A-Z]*[*_]") for name in ("fwr1", "cdr1", "fwr2", "cdr2", "fwr3")
-    ]
-    fields["stop_codon"] = pa.array(np.where(np.any(broken, axis=0), "T", "F"))
-    # Lower case marks what MiXCR copied from the germline, and a comma parts two pieces of a sequence.
-    for name in ("cdr1", "cdr2", "cdr1_aa", "cdr2_aa", "sequence"):
-        fields[name] = only(fields[name], ~matches(fields[name], "[a-z,]"))
-    return fields
-
-
-_10X_PARTS = ("fwr1_nt", "cdr1_nt", "fwr2_nt", "cdr2_nt", "fwr3_nt", "junction", "fwr4_nt")
-
-
-def _adapt_10x(fields: Fields) -> Fields:
-    """Cell Ranger's CDR1 and CDR2 are not IMGT's, so only the whole sequence is taken from its regions."""
-    fields["sequence"] = pc.binary_join_element_wise(*(fields[part] for part in _10X_PARTS), "")
-    return fields
-
-
-def _adapt_trust4_cells(fields: Fields) -> Fields:
-    """A row is a cell, with two chains each packed as ``V,D,J,C,cdr3_nt,cdr3_aa,reads,contig,...``."""
-    chains = pa.concat_arrays([fields["chain1"], fields["chain2"]])
-    is_chain = matches(chains, "^([^,]*,){7}")
-    parts = pc.split_pattern(chains.filter(is_chain), ",")
-    places = {"v_call": 0, "j_call": 2, "c_call": 3, "junction": 4, "junction_aa": 5, "sequence_id": 7}
-    rows = {name: pa.concat_arrays([fields[name]] * 2).filter(is_chain) for name in ("cell_id", "count")}
-    return Fields(rows | {name: pc.list_element(parts, at) for name, at in places.items()})
-
-
-def _adapt_immunoseq(fields: Fields) -> Fields:
-    """The junction is cut from the read, which in early assays ends inside it, in the J gene.
-
-    An unresolved gene is the first of its ties, or else its family, or else the first of its tied families.
-    """
-    for call in ("v_call", "j_call"):
-        choices = [fields[call], fields[call + "_gene"], fields[call + "_ties"]]
-        genes = [only(choice, matches(choice, "-")) for choice in choices]
-        fields[call] = pc.coalesce(
-            *genes, fields[call], fields[call + "_family"], fields[call + "_family_ties"]
-        )
-    cuts = zip(*(fields[name].to_pylist() for name in ("sequence", "start", "length")), strict=True)
-    cut = pa.array(
-        [
-            read[int(start) : int(start) + int(length)].upper()
-            if read and start and length and start.isdecimal() and length.isdecimal()
-            else None
-            for read, start, length in cuts
-        ],
-        pa.string(),
-    )
-    junction = pc.coalesce(fields["junction"], cut)
-    protein = fields["junction_aa"]
-    is_whole = mask(pc.equal(translate(junction), protein)) & matches(junction, "^[ACGT]+$")
-    partial = present(junction) & present(protein) & ~is_whole
-    rows = (
-        cells.filter(partial).to_pylist()
-        for cells in (junction, protein, fields["sequence"], fields["start"])
-    )
-    filled = pa.array(map(_immunoseq_junction, *rows), pa.string())
-    fields["junction"] = pc.replace_with_mask(junction, pa.array(partial), filled)
-    return fields
-
-
-_SHIFTS = sorted(range(-9, 10), key=abs)
-
-
-def _immunoseq_junction(cut: str, protein: str, read: str | None, start: str | None) -> str | None:
-    """Where the V gene is unresolved, the stated start may be a few bases off."""
-    cuts = [cut]
-    if read and start and start.isdecimal():
-        cuts += [read[max(int(start) + shift, 0) :][: 3 * len(protein)] for shift in _SHIFTS]
-    return next(filter(None, (completed(dna.upper(), protein) for dna in cuts)), None)
 
 
 _SAMPLE = "sample_id sample sample_name repertoire_id orig.ident library_id library"
@@ -209,13 +112,13 @@ MIXCR = CloneFormat(
     },
     counts=dict.fromkeys(("uniqueMoleculeCount", "uniqueUMICount", "uniqueTagCountUMI"), "molecules")
     | dict.fromkeys(("readCount", "cloneCount"), "reads"),
-    adapt=_adapt_mixcr,
+    adapt=adapters.mixcr,
 )
 
 TEN_X = CloneFormat(
     "10x contig annotations",
     marks=("cell_id", "v_call", "j_call", "junction_aa"),
-    fields=_same("is_cell high_confidence productive " + " ".join(_10X_PARTS))
+    fields=_same("is_cell high_confidence productive " + " ".join(adapters.TEN_X_PARTS))
     | {
         "sample": f"{_SAMPLE} origin",
         "cell_id": "barcode",
@@ -228,7 +131,7 @@ TEN_X = CloneFormat(
         "junction_aa": "cdr3",
     },
     counts={"umis": "molecules", "reads": "reads"},
-    adapt=_adapt_10x,
+    adapt=adapters.ten_x,
 )
 
 _SHORT = {"junction": "cdr3nt", "junction_aa": "cdr3aa", "v_call": "v", "j_call": "j", "c_call": "c"}
@@ -240,7 +143,7 @@ TRUST4_CELLS = CloneFormat(
     marks=("cell_id", "chain1", "chain2"),
     fields=_same("chain1 chain2") | {"cell_id": "barcode"},
     counts={},
-    adapt=_adapt_trust4_cells,
+    adapt=adapters.trust4_cells,
 )
 VDJTOOLS = CloneFormat("VDJtools", ("junction_aa", "v_call", "j_call"), _SHORT, {"count": "reads"})
 
@@ -271,7 +174,66 @@ IMMUNOSEQ = CloneFormat(
     counts=dict.fromkeys(("templates", "count (templates)", "count (templates/reads)"), "molecules")
     | dict.fromkeys(("count (reads)", "count", "reads", "seq_reads", "copy"), "reads")
     | {"estimatedNumberGenomes": "molecules"},
-    adapt=_adapt_immunoseq,
+    adapt=adapters.immunoseq,
+)
+
+IREPERTOIRE = CloneFormat(
+    "iRepertoire",
+    marks=("junction_aa", "v_call", "j_call"),
+    fields=_SHORT | {"junction": "CDR3(nuc)", "junction_aa": "CDR3(pep)", "sequence": "joinedSeq"},
+    counts={"copy": "reads"},
+)
+
+IMMUNARCH = CloneFormat(
+    "immunarch",
+    marks=("junction_aa", "v_call", "j_call"),
+    fields={f"{gene.lower()}_call": f"{gene}.name" for gene in "VJC"}
+    | {"junction": "CDR3.nt", "junction_aa": "CDR3.aa", "sequence": "Sequence", "sample": _SAMPLE},
+    counts={"Clones": "reads", "Proportion": "reads"},
+    adapt=adapters.immunarch,
+)
+
+IMGT = CloneFormat(
+    "IMGT/HighV-QUEST",
+    marks=("v_call", "j_call"),
+    fields={
+        "sequence_id": "Sequence_ID",
+        "productive": "V-DOMAIN_Functionality Functionality",
+        "v_call": "V-GENE_and_allele",
+        "j_call": "J-GENE_and_allele",
+        "junction": "JUNCTION",
+        "junction_aa": "AA_JUNCTION JUNCTION_(AA)",
+        "sequence": "Sequence V-D-J-REGION V-J-REGION",
+    },
+    counts={},
+    adapt=adapters.imgt,
+)
+
+_BD = {"junction": "CDR3_Nucleotide", "junction_aa": "CDR3_Translation"} | {
+    f"{gene.lower()}_call": f"{gene}_gene" for gene in "VJC"
+}
+_BD_CELL = {"cell_id": "Cell_Index", "is_cell": "Putative_Cell", "sample": _SAMPLE}
+BD_CONTIGS = CloneFormat(
+    "BD Rhapsody contigs",
+    marks=("cell_id", "v_call", "j_call", "junction_aa"),
+    fields={field: f"{name}_Dominant {name}" for field, name in _BD.items()}
+    | _BD_CELL
+    | {"productive": "Productive Productive_Dominant"},
+    counts=dict.fromkeys(("Molecule_Count", "Molecule_Count_Dominant"), "molecules")
+    | dict.fromkeys(("Read_Count", "Read_Count_Dominant"), "reads"),
+)
+BD_CELLS = CloneFormat(
+    "BD Rhapsody cells",
+    marks=("cell_id", "junction_aa"),
+    fields={
+        f"{chain} {field}": f"{chain}_{name}_Dominant"
+        for chain in adapters.BD_CHAINS
+        for field, name in _BD.items()
+    }
+    | _BD_CELL
+    | {"junction_aa": " ".join(f"{chain}_CDR3_Translation_Dominant" for chain in adapters.BD_CHAINS)},
+    counts={},
+    adapt=adapters.bd_cells,
 )
 
 # Any other table. --columns names the fields that do not have these headings.
@@ -282,7 +244,10 @@ PLAIN = CloneFormat(
     counts=AIRR.counts,
 )
 
-FORMATS = (CHANGEO, AIRR, MIXCR, TEN_X, TRUST4, TRUST4_CELLS, VDJTOOLS, IMMUNOSEQ, PLAIN)
+FORMATS = (
+    *(CHANGEO, AIRR, MIXCR, TEN_X, TRUST4, TRUST4_CELLS, VDJTOOLS, IMMUNOSEQ),
+    *(IREPERTOIRE, IMMUNARCH, IMGT, BD_CONTIGS, BD_CELLS, PLAIN),
+)
 
 
 def recognise(headings: Collection[str]) -> CloneFormat | None:
@@ -292,3 +257,13 @@ def recognise(headings: Collection[str]) -> CloneFormat | None:
     if CHANGEO in fitting and keys & {"sequencealignment", "duplicatecount", "cloneid", "productive"}:
         return AIRR
     return fitting[0] if fitting else None
+
+
+def resembled(keys: Collection[str]) -> CloneFormat | None:
+    """The format that has the most of these headings, among those that lack just one of their marks."""
+
+    def shared(form: CloneFormat) -> int:
+        return len(set(keys) & set(map(key, [*" ".join(form.fields.values()).split(), *form.counts])))
+
+    near = [form for form in FORMATS if len(form.marks) > 1 and len(form.lacking(keys)) == 1]
+    return max((form for form in near if shared(form) >= _FEWEST_LIKE), key=shared, default=None)

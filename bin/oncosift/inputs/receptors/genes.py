@@ -1,9 +1,12 @@
 """One name for a gene or isotype, however a tool spells it."""
 
 import re
+from collections.abc import Iterable
+
+from oncosift.reads.germline import BUNDLED_LOCI, load_germline
 
 _GENE = re.compile(r"(IG[HKL]|TR[ABGD])([VJ])([A-Z0-9_/()\-.]+)")
-_ISOTYPE = re.compile(r"\bIGH?([MDGAE])([1-4][ABC]?)?(?![0-9]|-\d)")
+_ISOTYPE = re.compile(r"\b[HM]?IGH?([MDGAE])([1-4][ABC]?)?(?![0-9]|-\d)")
 # Adaptive numbers even a family's only gene ("TCRBV13-01"); IMGT does so in these families alone.
 _NUMBERED = re.compile(r"IG.V.*|TRBJ.*|TRBV([3-8]|1[0-2]|2[0-59])|TRAV([189]|12|13|26|38)")
 _ALSO_DELTA = {"TRAV14": 4, "TRAV23": 6, "TRAV29": 5, "TRAV36": 7, "TRAV38-2": 8}
@@ -27,6 +30,14 @@ def gene_name(call: str, segment: str) -> str | None:
     if is_adaptive and gene.endswith("-1") and not _NUMBERED.fullmatch(gene[:-2]):
         gene = gene[:-2]
     return f"{gene}/DV{_ALSO_DELTA[gene]}" if gene in _ALSO_DELTA else gene
+
+
+def unknown_v_genes(genes: Iterable[str], locus: str | None) -> list[str]:
+    """Those that the bundled human germline could list but does not. It has no orphons or bare families."""
+    if locus not in BUNDLED_LOCI:
+        return []
+    known = {gene_name(allele.name, "V") for allele in load_germline(None, locus).v}
+    return sorted(gene for gene in genes if gene not in known and "-" in gene and "/OR" not in gene)
 
 
 def airr_call(call: str, segment: str) -> str | None:

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from oncosift.inputs.receptors.formats import Fields
+from oncosift.inputs.receptors.adapters import Fields
 from oncosift.inputs.receptors.translation import translate
 from oncosift.inputs.tables.columns import lengths, matches, only, present
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from oncosift.errors import Faults, InputError
-from oncosift.inputs.receptors.formats import FORMATS, PLAIN, CloneFormat, recognise
+from oncosift.inputs.receptors.formats import FORMATS, PLAIN, CloneFormat, recognise, resembled
 from oncosift.inputs.tables import limits
 from oncosift.inputs.tables.headings import NULLS, key
 from oncosift.inputs.tables.stream import Block, blocks
@@ -49,8 +49,7 @@ def find_layout(path: Path, name: str, headings: Mapping[str, str]) -> Layout:
         table, headings = replace(table, notes=[*table.notes, note]), {}
     if form is None and not _JUNCTIONS & headings.keys():
         raise InputError(
-            f"{name} is neither reads nor a clone table: no row is the header of "
-            f"{', '.join(form.name for form in FORMATS if form is not PLAIN)}. {table.listing()} "
+            f"{name} {_unrecognised(table)}. {table.listing()} "
             "Name its columns, as in --columns junction_aa=HEADING,duplicate_count=HEADING."
         )
     form, named, faults = form or PLAIN, {}, Faults()
@@ -75,6 +74,16 @@ def find_layout(path: Path, name: str, headings: Mapping[str, str]) -> Layout:
         units = (unit for unit, words in _UNIT_WORDS.items() if re.search(words, table.header[count].lower()))
         counts = {count: counts.get(count) or next(units, "reads")}
     return Layout(table, form, columns, counts)
+
+
+def _unrecognised(table: Table) -> str:
+    if form := resembled(table.keys):
+        (mark,) = form.lacking(table.keys)
+        what = {"v_call": "the V gene", "j_call": "the J gene", "cell_id": "the cell"}.get(mark, mark)
+        headings = " or ".join(form.fields[mark].split())
+        return f"looks like a table of {form.name}, but lacks the column of {what} ({headings})"
+    known = ", ".join(form.name for form in FORMATS if form is not PLAIN)
+    return f"is neither reads nor a clone table: no row is the header of {known}"
 
 
 def _filled(table: Table, names: Sequence[str]) -> int | None:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from oncosift.errors import InputError, examples
-from oncosift.inputs.receptors.formats import Fields
+from oncosift.inputs.receptors.adapters import Fields
 from oncosift.inputs.receptors.junctions import bases
 from oncosift.inputs.receptors.translation import translate
 from oncosift.inputs.tables.columns import matches, present

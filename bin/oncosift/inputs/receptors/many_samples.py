@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from oncosift.errors import InputError, examples
+from oncosift.errors import Faults, InputError, examples
 from oncosift.inputs.receptors.formats import PLAIN
 from oncosift.inputs.receptors.layout import Layout, find_layout
 from oncosift.inputs.receptors.tissues import tissue_name
@@ -17,11 +17,13 @@ from oncosift.inputs.tables.files import version
 from oncosift.inputs.tables.headings import clean
 from oncosift.inputs.tables.stream import Block
 
+REPERTOIRE_ID = "repertoire_id"  # AIRR's link between a table's rows and their sample's metadata.
 _REPEATED_CELLS = 0.1  # A list of distinct receptors repeats a smaller share of its rows than one of cells.
 
 
 def sample_rows(path: Path, name: str, headings: Mapping[str, str], part: str) -> tuple[Layout, list[Block]]:
     """The rows of the sample called ``part``. The table is parsed once for all its samples."""
+    headings = {"sample": REPERTOIRE_ID, **headings}
     layout, samples = _by_sample(path, name, tuple(headings.items()), version(path))
     if "sample" not in layout.columns:
         return layout, list(layout.blocks())
@@ -63,7 +65,7 @@ def _repeated(samples: Iterable[list[Block]]) -> float:
     return 1 - distinct / max(rows, 1)
 
 
-def pooled_table_faults(files: Sequence[Mapping[str, Any]]) -> list[str]:
+def pooled_table_faults(files: Sequence[Mapping[str, Any]]) -> Faults:
     """Refuse tables that were read whole, but whose own sample column names several of the study's.
 
     Each file is given as its summary, with the ``patient`` and ``sample`` that the sheet gives it.
@@ -73,13 +75,17 @@ def pooled_table_faults(files: Sequence[Mapping[str, Any]]) -> list[str]:
         for file in files
         for name in (file["patient"], file["sample"], f"{file['patient']} {file['sample']}")
     }
-    return [
-        f'{file["name"]}, column "{file["sample_column"]}", names several of the sheet\'s samples or '
-        f'patients, {examples(named)}, which would be pooled. Give --columns "sample={file["sample_column"]}"'
-        ', and list the file once for each sample, with its name in a column "sample".'
-        for file in files
-        if len(named := [name for name in file.get("table_samples", []) if _spelt(name) in known]) > 1
-    ]
+    faults = Faults()
+    for file in files:
+        if len(named := [name for name in file.get("table_samples", []) if _spelt(name) in known]) > 1:
+            column = file["sample_column"]
+            faults.add(
+                f'{file["name"]}, column "{column}", names several of the sheet\'s samples or patients, '
+                f'{examples(named)}, which would be pooled. Give --columns "sample={column}", and list the '
+                'file once for each sample, with its name in a column "sample".',
+                file["name"],
+            )
+    return faults
 
 
 def _spelt(name: str) -> str:

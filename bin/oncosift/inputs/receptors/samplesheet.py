@@ -12,6 +12,7 @@ from oncosift.errors import Faults, InputError, examples
 from oncosift.formatting import counted
 from oncosift.inputs.file_names import shown_names
 from oncosift.inputs.receptors.groups import group_names, two_groups
+from oncosift.inputs.receptors.many_samples import REPERTOIRE_ID
 from oncosift.inputs.receptors.tissues import tissue_name
 from oncosift.inputs.tables.headings import GAPS, NO_VALUE, key, label
 from oncosift.inputs.tables.selection import selected
@@ -102,6 +103,11 @@ def read_samplesheet(
             where = ", ".join(map(str, lines[:10])) + (" and more" if len(lines) > 10 else "")
             faults.append(f"{table.place(columns[role])}: empty on line {where}. Every row needs a {role}.")
     rows = {row.line: _sheet_row(row, columns, base, labelled, in_parts) for row in chosen.rows}
+    if not in_parts and "file" in columns and (link := table.find(REPERTOIRE_ID)) is not None:
+        listings = Counter(table.cells(columns["file"]))
+        for line, cells in chosen.rows:
+            if listings[cells[columns["file"]]] > 1:
+                rows[line] = _repertoire(rows[line], cells[link], labelled)
     faults.extend(_file_faults(table.name, rows))
     positive = negative = ""
     notes = list(table.notes)
@@ -166,6 +172,12 @@ def _sheet_row(row: Row, columns: dict[str, int], base: str, labelled: bool, in_
     return SheetRow(patient, tissue, cells["batch"] or None, files, names, sample, part=part)
 
 
+def _repertoire(row: SheetRow, repertoire: str, labelled: bool) -> SheetRow:
+    """One repertoire of a file that holds several. It names a sample that would have the file's name."""
+    is_unnamed = not labelled and not (row.patient and row.tissue) and row.sample in row.names
+    return replace(row, part=repertoire or None, sample=repertoire if is_unnamed else row.sample)
+
+
 def _with_covariates(
     rows: dict[int, SheetRow], table: Table, settings: RepertoireSettings
 ) -> dict[int, SheetRow]:
@@ -199,16 +211,17 @@ def _set_aside(
 
 
 def _pooling_faults(sheet: str, heading: str, rows: dict[int, SheetRow]) -> list[str]:
-    faults = []
+    faults = Faults()
     first: dict[tuple[str, str], int] = {}
     for line, row in rows.items():
         earlier = first.setdefault((row.patient, row.sample), line)
         other = rows[earlier]
         if row.patient and (row.group, row.tissue) != (other.group, other.tissue):
-            faults.append(
+            faults.add(
                 f'{sheet}, lines {earlier} and {line}: both are sample "{row.sample}" of patient '
                 f'"{row.patient}", but they differ in "{heading if row.group != other.group else "tissue"}". '
-                'Correct that, or give each sample its own name in a column "sample".'
+                'Correct that, or give each sample its own name in a column "sample".',
+                f"line {line}",
             )
     return faults
 
@@ -227,7 +240,7 @@ def _resolve(name: str, base: str) -> str:
 
 
 def _file_faults(sheet: str, rows: dict[int, SheetRow]) -> list[str]:
-    faults = []
+    faults = Faults()
     seen: dict[tuple[str, str | None], int] = {}
     for line, row in rows.items():
         for file, name in zip(row.files, row.names, strict=True):
@@ -235,15 +248,18 @@ def _file_faults(sheet: str, rows: dict[int, SheetRow]) -> list[str]:
             if (earlier := seen.get((file, row.part))) is not None:
                 remedy = "List a file once, or if it holds many samples give --columns sample=HEADING."
                 remedy = "List each of its samples once." if row.part else remedy
-                faults.append(f"{place} is listed twice; it is also on line {earlier}. {remedy}")
+                faults.add(f"{place} is listed twice; it is also on line {earlier}. {remedy}", f"line {line}")
             seen.setdefault((file, row.part), line)
             if variable := re.search(r"\$\{?\w+", file):
-                faults.append(
+                faults.add(
                     f'{place} has "{variable[0]}" in its path, which Nextflow cannot stage. '
-                    "Write the path in full, or rename the file or folder."
+                    "Write the path in full, or rename the file or folder.",
+                    name,
                 )
             if re.match(r"~/|[A-Za-z]:[\\/]", name):
-                faults.append(f"{place} is a path of another shell or system. Write it from / or the sheet.")
+                faults.add(
+                    f"{place} is a path of another shell or system. Write it from / or the sheet.", name
+                )
     return faults
 
 

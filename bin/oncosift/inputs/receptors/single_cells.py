@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from oncosift.inputs.receptors.formats import Fields
+from oncosift.inputs.receptors.adapters import Fields
 from oncosift.inputs.receptors.table import LIGHT, run_starts
 
 _RANK = [
