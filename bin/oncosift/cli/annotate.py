@@ -35,7 +35,13 @@ def main(arguments: list[str]) -> None:
 
     with Console(stderr=True).status("Annotating"):
         parts, summary = stream_airr(
-            files, settings.locus, germline, constant_genes, runtime.cores(), columns=settings.columns
+            files,
+            settings.locus,
+            germline,
+            constant_genes,
+            runtime.cores(),
+            columns=settings.columns,
+            umi_pattern=settings.umi_pattern,
         )
         if summary["excluded"]:
             raise InputError(f"{options.file.name}: {summary['excluded'].rstrip('.')}. Nothing was written.")

@@ -13,6 +13,8 @@ def describe_receptors(summary: Summary) -> str:
                 **reads
             )
         ]
+        if "molecules" in reads:
+            parts.append(f"{reads['molecules']:,} molecules")
     else:
         source = f' from "{summary["count_column"]}"' if summary["count_column"] else ""
         parts = [f"{summary['format']}, {summary['kept']:,} of {summary['rows']:,} rows kept"]

@@ -5,6 +5,7 @@ import tempfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -17,6 +18,7 @@ from dnaio import SequenceRecord
 from oncosift.reads import variants, verdict
 from oncosift.reads.airr import airr_rows, measure
 from oncosift.reads.align import align
+from oncosift.reads.consensus import Molecules, TaggedReads
 from oncosift.reads.distinct import Sequences, Tally
 from oncosift.reads.files import Batch, read_batches
 from oncosift.reads.ids import unique_ids
@@ -24,6 +26,8 @@ from oncosift.reads.library import looks_foreign, mark_ends
 from oncosift.reads.merge import merge_pairs
 from oncosift.reads.packed import Alignments, Reads, pack
 from oncosift.reads.reference import Reference, load_reference
+from oncosift.reads.umis import Umis, cut_umis, require_fit
+from oncosift.settings.umi_pattern import parse_umi_pattern
 
 _BATCH = 4096
 _ROWS_AT_ONCE = 16_384
@@ -44,6 +48,7 @@ class _Aligned(NamedTuple):
     found: Alignments
     ids: pa.Array
     counts: np.ndarray
+    umis: Umis | None
 
 
 def annotate_reads(
@@ -53,9 +58,10 @@ def annotate_reads(
     locus: str = "IGH",
     threads: int = 1,
     fold_errors: bool = False,
+    umi_pattern: str | None = None,
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The parts of ``stream_reads`` as one table, and the counts."""
-    parts, counts = stream_reads(files, germline, constant_genes, locus, threads, fold_errors)
+    parts, counts = stream_reads(files, germline, constant_genes, locus, threads, fold_errors, umi_pattern)
     return pd.concat(parts, ignore_index=True), counts
 
 
@@ -66,6 +72,7 @@ def stream_reads(
     locus: str = "IGH",
     threads: int = 1,
     fold_errors: bool = False,
+    umi_pattern: str | None = None,
 ) -> tuple[Iterator[pd.DataFrame], dict[str, Any]]:
     """One AIRR row for each distinct V-to-J sequence in one FASTA or FASTQ file, or in two mates.
 
@@ -73,9 +80,28 @@ def stream_reads(
     pandas' nullable types. ``mut_fr`` and ``mut_cdr`` count substitutions in FR1-3 and CDR1-2. The counts are
     of reads: ``reads_in``, ``merged`` (all, if single), ``aligned`` and ``productive``; beside them are
     ``median_v_identity``, ``excluded`` (None, or why the sample cannot be analysed) and ``notes``.
+
+    With a ``umi_pattern``, ``duplicate_count`` is of molecules, and the counts gain ``molecules`` and
+    ``without_umi``, the reads that do not fit it.
     """
     reference = load_reference(germline, constant_genes, locus)
-    sequences, funnel = _tally(files, reference, threads)
+    funnel, patterns = verdict.Funnel(), parse_umi_pattern(umi_pattern)
+    name = " and ".join(file.name for file in files)
+    aligner = partial(_align_batch, reference=reference, patterns=patterns, name=name)
+    batches = _counted(_in_order(aligner, read_batches(files, _BATCH), threads), funnel)
+    if patterns:
+        tagged = TaggedReads("".join(patterns).count("N"), name)
+        unfit = _collect(batches, tagged)
+        require_fit(unfit, funnel.reads_in, name)
+        sequences, productive_reads = _tally_molecules(tagged, reference, threads)
+        of_umis = {
+            "productive": productive_reads,
+            "molecules": int(sequences.counts.sum()),
+            "without_umi": unfit,
+        }
+    else:
+        sequences, unfit, of_umis = _tally(batches, reference), 0, {}
+    fitting = replace(funnel, reads_in=funnel.reads_in - unfit)
     ends = mark_ends(sequences.found, sequences.counts, reference)
     sequences = variants.fold_ends(sequences, ends)
     if fold_errors:
@@ -84,7 +110,10 @@ def stream_reads(
     measures = _in_order(lambda rows: measure(found.take(rows), reference), _slices(len(counts)), threads)
     productive, identities = map(np.concatenate, zip(*measures, strict=True))
     identity = round(float(np.median(identities)), 4) if len(counts) else None
-    excluded = verdict.exclusion(funnel, locus, identity, looks_foreign(found, counts, reference))
+    excluded = verdict.exclusion(fitting, locus, identity, looks_foreign(found, counts, reference))
+    notes = [] if excluded or identity is None else verdict.notes(fitting, locus, identity, ends)
+    if unfit:
+        notes.append(f"{unfit:,} of {funnel.reads_in:,} reads did not fit --umi_pattern and were left out.")
     return _parts(sequences, reference, threads), {
         "reads_in": funnel.reads_in,
         "merged": funnel.merged,
@@ -92,7 +121,8 @@ def stream_reads(
         "productive": int(counts[productive].sum()),
         "median_v_identity": identity,
         "excluded": excluded,
-        "notes": [] if excluded or identity is None else verdict.notes(funnel, locus, identity, ends),
+        "notes": notes,
+        **of_umis,
     }
 
 
@@ -124,10 +154,10 @@ def annotate_sequences(
     return table.set_axis(rows).reindex(pd.RangeIndex(len(sequences)))
 
 
-def _tally(files: Sequence[Path], reference: Reference, threads: int) -> tuple[Sequences, verdict.Funnel]:
-    tally, funnel = Tally(reference), verdict.Funnel()
-    batches = _in_order(partial(_align_batch, reference=reference), read_batches(files, _BATCH), threads)
-    for merged, (bases, offsets), found, ids, counts in batches:
+def _counted(batches: Iterable[_Aligned], funnel: verdict.Funnel) -> Iterator[_Aligned]:
+    """Pass the batches on, and add their reads to the funnel."""
+    for batch in batches:
+        merged, (bases, offsets), found, _, counts, _ = batch
         aligned = found.hits["j"] >= 0
         funnel.reads_in += int(counts.sum())
         funnel.merged += int(counts[merged].sum())
@@ -135,19 +165,54 @@ def _tally(files: Sequence[Path], reference: Reference, threads: int) -> tuple[S
         funnel.aligned += int(counts[aligned].sum())
         strays = np.flatnonzero(merged & ~aligned)[: verdict.STRAYS - len(funnel.strays)]
         funnel.strays += [bases[offsets[read] : offsets[read + 1]].copy() for read in strays]
+        yield batch
+
+
+def _tally(batches: Iterable[_Aligned], reference: Reference) -> Sequences:
+    tally = Tally(reference)
+    for _, _, found, ids, counts, _ in batches:
+        aligned = found.hits["j"] >= 0
         tally.add(found.take(aligned), ids.filter(aligned), counts[aligned])
-    return tally.sequences(), funnel
+    return tally.sequences()
 
 
-def _align_batch(batch: Batch, reference: Reference) -> _Aligned:
-    records, mates = batch
-    reads = _pack(records) if mates is None else merge_pairs(_pack(records), _pack(mates))
+def _collect(batches: Iterable[_Aligned], tagged: TaggedReads) -> int:
+    """Returns how many reads do not fit the pattern."""
+    unfit = 0
+    for _, reads, found, ids, counts, umis in batches:
+        assert umis is not None
+        tagged.add(reads, found.hits, umis.codes, ids, counts)
+        unfit += int(counts[~umis.fits].sum())
+    return unfit
+
+
+def _tally_molecules(tagged: TaggedReads, reference: Reference, threads: int) -> tuple[Sequences, int]:
+    """The distinct consensuses, and the number of reads behind the productive ones."""
+
+    def realign(molecules: Molecules) -> tuple[Alignments, pa.Array, int]:
+        found = align(molecules.consensus, reference)
+        found.hits["reversed"] ^= molecules.was_reversed
+        aligned = found.hits["j"] >= 0
+        productive, _ = measure(found.take(aligned), reference)
+        return found.take(aligned), molecules.ids.filter(aligned), molecules.reads[aligned][productive].sum()
+
+    tally, productive = Tally(reference), 0
+    for found, ids, reads in _in_order(realign, tagged.molecules(_BATCH), threads):
+        tally.add(found, ids, np.ones(len(ids), np.int64))
+        productive += int(reads)
+    return tally.sequences(), productive
+
+
+def _align_batch(batch: Batch, reference: Reference, patterns: tuple[str, str] | None, name: str) -> _Aligned:
+    records, packed, umis = batch[0], [_pack(mate) for mate in batch if mate], None
+    if patterns:
+        packed, umis = cut_umis(packed, patterns, name)
+    reads = merge_pairs(*packed) if len(packed) == 2 else packed[0]
     ids = pa.array([record.id or None for record in records], pa.large_string())
-    stated = [_STATED_COUNT.search(name) if "=" in (name := record.name) else None for record in records]
+    stated = [_STATED_COUNT.search(title) if "=" in (title := record.name) else None for record in records]
     counts = np.array([int(count[1]) if count else 1 for count in stated])
-    return _Aligned(
-        (np.diff(reads.offsets) > 0) | (mates is None), reads, align(reads, reference), ids, counts
-    )
+    merged = (np.diff(reads.offsets) > 0) | (len(packed) == 1 and umis is None)
+    return _Aligned(merged, reads, align(reads, reference), ids, counts, umis)
 
 
 def _pack(records: list[SequenceRecord]) -> Reads:

@@ -39,6 +39,7 @@ def annotate_file(
             name=names[0],
             columns=settings.columns,
             part=part,
+            umi_pattern=settings.umi_pattern,
         )
         table, summary = receptors.table, receptors.summary
 

@@ -56,11 +56,12 @@ def read_receptors(
     name: str | None = None,
     columns: str | None = None,
     part: str | None = None,
+    umi_pattern: str | None = None,
 ) -> Receptors:
     """Read one clone table, one FASTA or FASTQ file, or two mates. Messages call the file ``name``.
 
     Without a locus, the file's main one is read. ``columns`` is the text of --columns, and ``part`` a value
-    in the column that it names for the sample.
+    in the column that it names for the sample. ``umi_pattern`` applies only to reads.
     """
     name = name or files[0].name
     if not _are_reads(files, name):
@@ -73,7 +74,9 @@ def read_receptors(
         from oncosift.reads.annotate import stream_reads
 
         locus = locus or _locus_of_reads(files, germline)
-        annotated, counts = stream_reads(files, germline, constant_genes, locus, threads, fold_errors)
+        annotated, counts = stream_reads(
+            files, germline, constant_genes, locus, threads, fold_errors, umi_pattern
+        )
         account = _reads_account(counts, locus)
         parts = collect((_fields(rows) for rows in annotated if len(rows)), locus, account)
     table = to_frame(parts)
@@ -92,6 +95,7 @@ def stream_airr(
     name: str | None = None,
     columns: str | None = None,
     part: str | None = None,
+    umi_pattern: str | None = None,
 ) -> tuple[Iterator[pd.DataFrame], dict[str, Any]]:
     """The parts of a valid AIRR table, for ``write_tsv(..., missing="")``, and the summary.
 
@@ -109,7 +113,9 @@ def stream_airr(
     from oncosift.reads.annotate import stream_reads
 
     chain = locus or _locus_of_reads(files, germline)
-    annotated, counts = stream_reads(files, germline, constant_genes, chain, threads, fold_errors)
+    annotated, counts = stream_reads(
+        files, germline, constant_genes, chain, threads, fold_errors, umi_pattern
+    )
     account = _reads_account(counts, chain)
     summary = account.summary()
 
@@ -120,6 +126,8 @@ def stream_airr(
                 account.loci[chain] += len(part)
                 productive(name_genes(_fields(part)), chain, account.dropped)
                 summary.update(account.summary())
+            if account.count_unit == "molecules":
+                part = part.assign(count_unit=account.count_unit)
             flags = part.select_dtypes("boolean").columns
             yield part.assign(**{flag: part[flag].map({True: "T", False: "F"}) for flag in flags})
 
@@ -151,9 +159,8 @@ def _locus_of_reads(files: Sequence[Path], germline: Path | None) -> str:
 
 def _reads_account(counts: dict[str, Any], locus: str) -> Account:
     notes, excluded = counts.pop("notes"), counts.pop("excluded")
-    return Account(
-        "reads", count_unit="reads", notes=list(notes), excluded=excluded, reads=counts, locus=locus
-    )
+    unit = "molecules" if "molecules" in counts else "reads"
+    return Account("reads", count_unit=unit, notes=list(notes), excluded=excluded, reads=counts, locus=locus)
 
 
 def _fields(annotated: pd.DataFrame) -> Fields:

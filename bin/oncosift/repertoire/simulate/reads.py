@@ -17,12 +17,18 @@ _CHUNK = 10_000
 
 
 def write_read_pairs(
-    sequences: Sequence[str], counts: Sequence[int], r1: Path, r2: Path, rng: np.random.Generator
+    sequences: Sequence[str],
+    counts: Sequence[int],
+    r1: Path,
+    r2: Path,
+    rng: np.random.Generator,
+    random_start: bool = True,
 ) -> None:
     """Write ``counts[i]`` gzipped pairs of ``sequences[i]``, shuffled, named ``read<n>:<i>``.
 
     Each mate starts with two to six random bases. Poor base calls grow common along a read, and every base is
     wrong with the probability that its quality states. The same generator state gives the same bytes.
+    Without ``random_start`` the first mate starts at the sequence's first base, as it does at a UMI.
     """
     sources = rng.permutation(np.repeat(np.arange(len(sequences)), counts))
     with (
@@ -33,7 +39,7 @@ def write_read_pairs(
     ):
         for start in range(0, len(sources), _CHUNK):
             chunk = sources[start : start + _CHUNK]
-            forward = _with_random_ends([sequences[source] for source in chunk], rng)
+            forward = _with_random_ends([sequences[source] for source in chunk], rng, random_start)
             backward = [fragment.translate(_COMPLEMENT)[::-1] for fragment in forward]
             for mate, (fragments, out) in enumerate([(forward, out1), (backward, out2)]):
                 reads = zip(chunk, *_sequence(fragments, mate, rng), strict=True)
@@ -45,11 +51,11 @@ def write_read_pairs(
                 )
 
 
-def _with_random_ends(sequences: list[str], rng: np.random.Generator) -> list[str]:
+def _with_random_ends(sequences: list[str], rng: np.random.Generator, at_start: bool) -> list[str]:
     ends = rng.choice(_BASES, (len(sequences), 12)).view("S12").ravel().astype(str).tolist()
     lengths = rng.integers(2, 7, (len(sequences), 2)).tolist()
     return [
-        end[:left] + sequence + end[-right:]
+        end[: left * at_start] + sequence + end[-right:]
         for sequence, end, (left, right) in zip(sequences, ends, lengths, strict=True)
     ]
 
