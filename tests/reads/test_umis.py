@@ -29,7 +29,6 @@ def test_counts_are_within_five_percent_despite_pcr_bias_and_errors(tmp_path, rn
     pair = sequence_pairs(rng, misread_umis(rng, fragments, umi_length, 0.003), tmp_path)
     table, counts = annotate_reads(pair, fold_errors=True, umi_pattern="N" * umi_length + "TCTTGGG")
     found = table.groupby("junction")["duplicate_count"].sum()
-    print(counts, sizes.sum(), [found[clone.junction] for clone in clones[:3]])
     assert counts["molecules"] == table["duplicate_count"].sum() == pytest.approx(sizes.sum(), rel=0.05)
     assert [found[clone.junction] for clone in clones[:3]] == pytest.approx(sizes[:3], rel=0.05)
     assert counts["reads_in"] == len(fragments) >= counts["aligned"] >= counts["productive"] > sizes.sum()
