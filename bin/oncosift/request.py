@@ -105,6 +105,10 @@ def _unused(settings: Settings, given: list[str]) -> list[str]:
         for name in given
         if name in group.model_fields and name not in used
     ]
+    if settings.umi_pattern and settings.annotator == "mixcr":
+        faults.append(
+            "--umi_pattern is for the built-in annotator. With MiXCR, give the kit's --mixcr_preset."
+        )
     return faults + [
         f"--{name} has no effect without --annotator mixcr. Add that, or leave it out."
         for name in ("mixcr_preset", "mixcr_args")

@@ -47,6 +47,7 @@ def test_the_other_analysis_parameters_are_refused_even_at_their_defaults(source
         ("check --clinical c.csv --modles vj", "Did you mean --models?"),
         ("check --clinical c.csv --subset a=1 --subset b=2", "--subset is given 2 times"),
         ("check --samplesheet s.csv --classes stage", "--classes is a parameter of the subtype"),
+        ("check --samplesheet s.csv --annotator mixcr --umi_pattern NNNNNNNN", "for the built-in annotator"),
         ("check --samplesheet s.csv --mixcr_preset kit", "without --annotator mixcr"),
         ("check --clinical c.csv --covariates stage age", '"age" belongs to no option'),
         ("check --clinical c.csv -covariates stage", "two dashes"),

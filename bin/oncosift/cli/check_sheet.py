@@ -152,7 +152,14 @@ def _read(row: SheetRow, settings: Settings, paths: Mapping[str, Path]) -> Recep
 
     with tempfile.TemporaryDirectory() as scratch:
         heads = copy_first_reads(files, _READS_TRIED, Path(scratch))
-        read = read_receptors(heads, settings.locus, *references, fold_errors=True, name=row.names[0])
+        read = read_receptors(
+            heads,
+            settings.locus,
+            *references,
+            fold_errors=True,
+            name=row.names[0],
+            umi_pattern=settings.umi_pattern,
+        )
     if read.summary["reads"]["reads_in"] >= _READS_TRIED:
         read.summary["notes"].append(f"Only the first {_READS_TRIED:,} reads were tried.")
     return read

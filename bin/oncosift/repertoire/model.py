@@ -48,6 +48,7 @@ class RepertoireModel:
     locus: str
     references: dict[str, str]
     """The FASTA text of ``germline`` and ``constant_genes``, if the study had its own."""
+    umi_pattern: str | None = None
 
     def saved(self) -> SavedModel:
         return self.fitted.saved(
@@ -93,6 +94,7 @@ def finish_model(
         beat_chance=beat_chance,
         annotator="mixcr" if any(file.get("from_mixcr") for file in cohort.files) else "builtin",
         locus=cohort.locus,
+        umi_pattern=settings.umi_pattern,
         references={
             name: _fasta_text(paths[name]) for name in ("germline", "constant_genes") if name in paths
         },

@@ -68,7 +68,7 @@ def predict(
         for biopsy in biopsies:
             records.append({"sample": biopsy.name, "patient": biopsy.patient, "tissue": biopsy.tissue})
             with faults.collect():
-                records[-1] |= _score(model, biopsy, _read(biopsy, model, references, settings.columns))
+                records[-1] |= _score(model, biopsy, _read(biopsy, model, references, settings))
     table = pd.DataFrame(records)
     if "score" not in table:
         faults.raise_any()
@@ -103,7 +103,7 @@ def _listed(sheet: Path, settings: RepertoirePrediction) -> list[_Biopsy]:
 
 
 def _read(
-    biopsy: _Biopsy, model: RepertoireModel, references: Mapping[str, Path], columns: str | None
+    biopsy: _Biopsy, model: RepertoireModel, references: Mapping[str, Path], settings: RepertoirePrediction
 ) -> pd.DataFrame:
     if model.annotator == "mixcr" and any(is_reads(files[0]) for files in biopsy.lanes):
         raise InputError(
@@ -119,8 +119,9 @@ def _read(
             constants,
             runtime.cores(),
             fold_errors=True,
-            columns=columns,
+            columns=settings.columns,
             part=biopsy.part,
+            umi_pattern=settings.umi_pattern or model.umi_pattern,
         )
         for files in biopsy.lanes
     ]

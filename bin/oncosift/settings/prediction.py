@@ -8,6 +8,7 @@ from oncosift.settings.base import Group, Text, param
 from oncosift.settings.inputs import CohortFiles, MatrixReading, TableColumns
 from oncosift.settings.layers import Layers
 from oncosift.settings.subtype import SubtypeMethod
+from oncosift.settings.umi_pattern import UmiPattern
 
 _OF_A_RUN = (
     *(name for name in CohortFiles.model_fields if name not in {*MatrixReading.model_fields, "expression"}),
@@ -33,6 +34,9 @@ else:
 class RepertoirePrediction(TableColumns):
     samplesheet: Text | None = param(None, "Table of files to score, with any patient and tissue.", file=True)
     label: Text = param("tissue", "Its column with the true groups, for an external AUC.")
+    umi_pattern: UmiPattern | None = param(
+        None, "Where these reads have their UMI, or `none`, if not as in training."
+    )
 
 
 class SubtypePrediction(_RunOptions, Layers, MatrixReading):
