@@ -66,7 +66,7 @@ def test_what_cannot_be_read_has_a_true_reason(public_data):
         read_receptors, [tables / "airr_standard/extra_rearrangement.tsv"]
     )
     mouse = read_receptors([tables / "10x/mouse_filtered_contig_annotations.csv.gz"])
-    assert mouse.table["mut_total"].isna().all() and "another species" in mouse.summary["notes"][0]
+    assert mouse.table["mut_total"].isna().all() and "another species" in mouse.summary["notes"][-1]
     for name in ("supplement_title_rows_purity.xlsx", "cbioportal_brca_data_clinical_patient.txt.gz"):
         assert "no expression in it" in refusal(read_expression, public_data / "omics/tables" / name)
 

@@ -164,3 +164,16 @@ def test_a_table_of_many_samples_is_listed_once_for_each(read):
     assert [row.part for row in read(text, columns="sample=Name").rows] == ["S2", "S1"]
     assert "--columns sample=HEADING" in refusal(read, text)
     assert "listed twice" in refusal(read, text + "P2,S1,tumor,all.csv\n", columns="sample=Name")
+
+
+def test_covariates_have_one_spelling(read):
+    text = "patient;tissue;age;site;file\nA;tumor;61,5;Leeds;a\nA;normal;58;LEEDS;b\nB;tumor;NA;;c\n"
+    normal, tumour, unknown = (row.covariates for row in read(text, covariates="age,site").rows)
+    assert (normal["age"], tumour["age"], unknown) == ("58", "61.5", {"age": None, "site": None})
+    assert normal["site"] == tumour["site"]
+
+
+def test_a_word_among_the_numbers_of_a_covariate_is_refused(read):
+    rows = "".join(f"P{age},tumor,{age},{age}.tsv\n" for age in range(50, 62))
+    text = f"patient,tissue,age,file\n{rows}Q,normal,>89,q.tsv\n"
+    assert '">89" is not a number' in refusal(read, text, covariates="age")

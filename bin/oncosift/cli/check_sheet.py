@@ -42,7 +42,7 @@ def check_sheet(
     lines += [*(_describe_design(plan, settings) if plan else []), *sheet.notes]
 
     files, usable, remote = [], [], Faults()
-    summaries = []
+    summaries: list[tuple[str, Summary]] = []
     for row in sheet.rows:
         name = row.names[0] + (f", {row.part}" if row.part else "")
         if any("://" in uri for uri in row.files):

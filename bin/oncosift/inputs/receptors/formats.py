@@ -72,7 +72,7 @@ AIRR = CloneFormat(
     marks=("v_call", "j_call"),
     fields=_SHARED
     | _SHAZAM
-    | _same("sequence sequence_alignment productive stop_codon vj_in_frame is_cell high_confidence")
+    | _same("sequence sequence_alignment productive stop_codon vj_in_frame high_confidence")
     | _same("cdr1 cdr2 cdr3 cdr1_aa cdr2_aa cdr3_aa clone_id mut_fr mut_cdr count_unit")
     | _same("mut_sites v_covered v_germline_start v_sequence_start v_sequence_end")
     | _same("light_v_gene light_j_gene light_junction_aa light_sequence")
@@ -82,6 +82,7 @@ AIRR = CloneFormat(
         "germline_alignment": "germline_alignment germline_alignment_d_mask",
         "mut_total": "mut_total v_mutation_count mu_count",
         "cell_id": "cell_id cell_barcode cell",
+        "is_cell": "is_cell putative_cell",
         "sample": _SAMPLE,
     },
     counts=dict.fromkeys(("umi_count", "transcript_count", "molecule_count", "umis"), "molecules")
@@ -218,7 +219,7 @@ BD_CONTIGS = CloneFormat(
     marks=("cell_id", "v_call", "j_call", "junction_aa"),
     fields={field: f"{name}_Dominant {name}" for field, name in _BD.items()}
     | _BD_CELL
-    | {"productive": "Productive Productive_Dominant"},
+    | {"productive": "Productive Productive_Dominant", "sequence": "Full_Contig_Nucleotide_Trimmed"},
     counts=dict.fromkeys(("Molecule_Count", "Molecule_Count_Dominant"), "molecules")
     | dict.fromkeys(("Read_Count", "Read_Count_Dominant"), "reads"),
 )

@@ -1,5 +1,6 @@
 """The sample sheet: which file holds which patient's sample, and its group."""
 
+import math
 import posixpath
 import re
 from collections import Counter, defaultdict
@@ -10,11 +11,12 @@ from urllib.parse import quote, unquote, urljoin
 
 from oncosift.errors import Faults, InputError, examples
 from oncosift.formatting import counted
+from oncosift.inputs.clinical.codes import read_covariate
 from oncosift.inputs.file_names import shown_names
 from oncosift.inputs.receptors.groups import group_names, two_groups
 from oncosift.inputs.receptors.many_samples import REPERTOIRE_ID
 from oncosift.inputs.receptors.tissues import tissue_name
-from oncosift.inputs.tables.headings import GAPS, NO_VALUE, key, label
+from oncosift.inputs.tables.headings import NO_VALUE, key, label
 from oncosift.inputs.tables.selection import selected
 from oncosift.inputs.tables.table import Row, Table, read_sheet
 from oncosift.settings.base import parse_selection
@@ -184,15 +186,20 @@ def _with_covariates(
     columns = {name: table.require(name, "--covariates") for name in settings.covariates}
     if key(settings.label) in map(key, columns):
         raise InputError(f'"{settings.label}" is the column to predict. Take it out of --covariates.')
-    return {
-        line: replace(
-            rows[line],
-            covariates={
-                name: None if cells[at].lower() in GAPS else cells[at] for name, at in columns.items()
-            },
-        )
-        for line, cells in table.rows
+    values = {
+        name: read_covariate(table.cells(at), table.place(at), table.separator)
+        for name, at in columns.items()
     }
+    return {
+        line: replace(rows[line], covariates={name: _spelt(own[at]) for name, own in values.items()})
+        for at, (line, _) in enumerate(table.rows)
+    }
+
+
+def _spelt(value: float | str | None) -> str | None:
+    if isinstance(value, float):
+        return None if math.isnan(value) else f"{value:.15g}"
+    return value
 
 
 def _set_aside(
