@@ -52,8 +52,14 @@ def namedFiles(parameter, text) {
     }
 }
 
-// A map from each file parameter that was given to its file.
-def findInputs(given) {
+// The file and the sheet of FILE.xlsx#Sheet. Any other location has no sheet.
+def splitSheet(uri) {
+    def found = uri =~ /(?i)^(.+?\.(?:xls[xmb]?|ods))#([^\/]+)$/
+    return found.find() ? [found.group(1), found.group(2)] : [uri, '']
+}
+
+// A map from each file parameter that was given to its location as written.
+def locations(given) {
     def declared = readJson(file("${moduleDir}/../nextflow_schema.json"))['properties']
     def uris = given.findAll { name, _value -> declared[name]?.format == 'file-path' }.collectEntries { name, value ->
         [name, declared[name].aliases?.get(value) ?: value]
@@ -61,6 +67,12 @@ def findInputs(given) {
     given.findAll { name, _value -> declared[name]?.format == 'named-file-paths' }.each { name, value ->
         uris.putAll(namedFiles(name, value))
     }
+    return uris
+}
+
+// A map from each file parameter that was given to its file.
+def findInputs(given) {
+    def uris = locations(given).collectEntries { name, uri -> [name, splitSheet(uri)[0]] }
     refuse(uris.collect { name, uri -> fileFaults("--${name.replace('.', ' ')}", uri) }.flatten())
     return uris.collectEntries { name, uri -> [name, locate(uri)] }
 }
@@ -75,9 +87,16 @@ def byParameter(inputs) {
     return [inputs.keySet().toList(), inputs.values().toList()]
 }
 
-// Nextflow numbers those folders. This command makes them inputs/<parameter>/, where the steps look.
+// Nextflow numbers those folders. This command makes them inputs/<parameter>/, where the steps look,
+// and gives a workbook the name of its sheet again. A task's settings have it too, so -resume sees a change.
 def nameFolders(parameters) {
-    return parameters.withIndex(1).collect { name, number -> "mv inputs/${number} inputs/${name}" }.join('; ')
+    def uris = locations(toText(params))
+    def commands = parameters.withIndex(1).collect { name, number ->
+        def sheet = splitSheet(uris[name] ?: '')[1].replace("'", "'\\''")
+        def rename = sheet ? "; for f in inputs/${name}/*; do mv \"\$f\" \"\$f\"'#${sheet}'; done" : ''
+        "mv inputs/${number} inputs/${name}${rename}"
+    }
+    return commands.join('; ')
 }
 
 def sheetFiles(plan) {

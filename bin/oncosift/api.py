@@ -13,6 +13,7 @@ import pandas as pd
 
 from oncosift import worker
 from oncosift.errors import InputError
+from oncosift.inputs.file_names import input_path
 from oncosift.inputs.receptors.samplesheet import names_files
 from oncosift.model_folder import SavedModel
 from oncosift.publish import publish
@@ -43,7 +44,9 @@ class Model:
         """
         tables = [one for given in samples for one in (given if isinstance(given, list) else [given])]
         with tempfile.TemporaryDirectory() as scratch:
-            files = [Path(_as_option(one, Path(scratch), f"sample{n}")) for n, one in enumerate(tables, 1)]
+            files = [
+                input_path(_as_option(one, Path(scratch), f"sample{n}")) for n, one in enumerate(tables, 1)
+            ]
             given = _as_options(options, Path(scratch))
             table, notes = worker.call("oncosift.analyses:predict", self._saved, files, given)
         table.attrs["notes"] = notes

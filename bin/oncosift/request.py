@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from oncosift.errors import Faults, InputError
-from oncosift.inputs.file_names import bare_name, without_folders
+from oncosift.inputs.file_names import bare_name, input_path, without_folders
 from oncosift.settings.base import Group, parse_selection
 from oncosift.settings.layers import STAGED, layers_text, parse_layers
 from oncosift.settings.parameters import (
@@ -72,9 +72,9 @@ def local_files(settings: Group) -> dict[str, Path]:
         f"--{name.partition('.')[0]} {value}: "
         + ("only oncosift run downloads files." if is_remote(name, value) else "there is no such file.")
         for name, value in given.items()
-        if not Path(value).expanduser().is_file()
+        if not input_path(value).is_file()
     ).raise_any()
-    return {name: Path(value).expanduser() for name, value in given.items()}
+    return {name: input_path(value) for name, value in given.items()}
 
 
 def is_remote(parameter: str, value: str) -> bool:

@@ -57,7 +57,7 @@ def _check_cohorts(settings: Settings, paths: Mapping[str, Path]) -> dict[str, A
         from oncosift.inputs.layers import read_layers
 
         helpers = paths.get("feature_symbols"), paths.get("sample_map")
-        expression = read_expression(paths["expression"], settings.scale, *helpers)
+        expression = read_expression(paths["expression"], settings.scale, *helpers, layout=settings)
         layers = read_layers(settings, paths, expression.values.index)
         described = {"layers": {name: layer.summary() for name, layer in layers.items()}} if layers else {}
         return {"expression": expression.summary()} | described

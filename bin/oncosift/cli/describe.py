@@ -54,6 +54,8 @@ def describe_cohort(summary: Summary) -> list[str]:
             "  Columns: " + ", ".join(f'{role} is "{name}"' for role, name in table["names"].items()) + ".",
             *(f"  {note}" for note in table["notes"]),
         ]
+        for name, gaps in table["gaps"].items():
+            lines.append(f'  "{name}" is missing for {gaps:,} of {table["samples"]:,} samples.')
         if table["arms"]:
             lines.append("  Treatment: " + ", ".join(f"{n} {arm}" for arm, n in table["arms"].items()) + ".")
     if matching := summary.get("matching"):

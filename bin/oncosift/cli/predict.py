@@ -8,6 +8,7 @@ from typing import Any
 from oncosift import runtime
 from oncosift.cli.output import check_files, write_output
 from oncosift.cli.parser import Parser
+from oncosift.inputs.file_names import input_path
 from oncosift.settings.layers import parse_layers
 from oncosift.settings.parameters import declared, parse_settings
 from oncosift.settings.prediction import PREDICTION
@@ -16,7 +17,9 @@ from oncosift.settings.prediction import PREDICTION
 def main(arguments: list[str]) -> None:
     parser = Parser("predict")
     parser.add_argument("model", type=Path, help="results/repertoire/model or results/subtype/model.")
-    parser.add_argument("files", type=Path, nargs="*", help="Reads or clone tables, or expression matrices.")
+    parser.add_argument(
+        "files", type=input_path, nargs="*", help="Reads or clone tables, or expression matrices."
+    )
     parser.add_argument("-o", "--output", type=Path, default=Path("/dev/stdout"), help="The table to write.")
     for analysis, kind in PREDICTION.items():
         parser.add_settings(kind, f"with a {analysis} model")
@@ -43,11 +46,9 @@ def _named_files(analysis: str, given: Mapping[str, Any]) -> list[Path]:
     """The existing files that the options name, and those that a sample sheet among them names."""
     from oncosift.inputs.receptors.samplesheet import read_samplesheet
 
-    named = {
-        name: Path(given[name]).expanduser() for name in declared("file", PREDICTION[analysis]) & given.keys()
-    }
+    named = {name: input_path(given[name]) for name in declared("file", PREDICTION[analysis]) & given.keys()}
     layers = parse_layers(parse_settings({"layers": given.get("layers")}).layers)
-    paths = [*named.values(), *(Path(file).expanduser() for file in layers.values())]
+    paths = [*named.values(), *map(input_path, layers.values())]
     if sheet := named.get("samplesheet"):
         settings = parse_settings({"columns": given.get("columns")})
         rows = read_samplesheet(sheet, str(sheet.absolute().parent), settings, labelled=False).rows

@@ -16,12 +16,14 @@ from oncosift.inputs.clinical.read import DAYS_IN, Clinical, read_clinical
 from oncosift.inputs.clinical.sample_ids import is_tcga_normal, match_samples
 from oncosift.inputs.expression.features import members
 from oncosift.inputs.expression.read import Expression, average, read_expression
+from oncosift.inputs.file_names import split_sheet
 from oncosift.inputs.tables.selection import selected
 from oncosift.inputs.tables.table import as_text
 from oncosift.settings.base import parse_selection
 from oncosift.settings.inputs import CohortFiles
 
 _FEWEST_SHARED = 10
+_ENOUGH_MATCHED = 20  # With fewer, and under half of the smaller table, the ids are taken not to correspond.
 
 
 @dataclass(frozen=True)
@@ -69,17 +71,20 @@ def read_cohort(
         clinical = read_clinical(paths["clinical"], files, columns, prefix)
         known = list(clinical.outcome.index)
         headings = list(clinical.names.values())
+        sheets = {split_sheet(paths[name].name)[1] for name in ("clinical", "expression")}
         # In another file, a covariate such as ERBB2 may share its name with a gene.
-        if filecmp.cmp(paths["clinical"], paths["expression"], shallow=False):
+        if filecmp.cmp(paths["clinical"], paths["expression"], shallow=False) and len(sheets) == 1:
             headings += columns
     with faults.collect():
         helpers = paths.get("feature_symbols"), paths.get("sample_map")
-        expression = read_expression(paths["expression"], files.scale, *helpers, known, (), prefix, headings)
+        expression = read_expression(
+            paths["expression"], files.scale, *helpers, known, (), prefix, headings, layout=files
+        )
     faults.raise_any()
 
     own = sorted([*expression.values.index, *expression.unlisted])
     matched = match_samples(list(expression.values.index), known)
-    if 2 * len(set(matched.values())) < min(len(own), len(known)):
+    if len(set(matched.values())) < min(len(own) / 2, len(known) / 2, _ENOUGH_MATCHED):
         raise InputError(
             f"Only {len(matched)} of the sample ids match. {paths['expression'].name} has "
             f"{examples([name for name in own if name not in matched], 3)}; {paths['clinical'].name} has "
@@ -90,6 +95,11 @@ def read_cohort(
     summary = {"expression": expression.summary(), "clinical": clinical.summary()}
     clinical = _rows(clinical, values.index)
     summary["matching"] = _matching(own, known, matched) | {"events": int(clinical.outcome["event"].sum())}
+    if 2 * len(values) < min(len(own), len(known)):
+        summary["matching"]["notes"].append(
+            f"The tables overlap only in part: {len(values):,} of {len(own):,} samples with expression, and "
+            f"{summary['matching']['events']:,} of {summary['clinical']['events']:,} events, are used."
+        )
     return Cohort(replace(expression, values=values), clinical, summary)
 
 

@@ -3,15 +3,36 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import Path, PosixPath
 
 _HOST = re.compile(r"[A-Za-z][A-Za-z0-9+]+://[^/]*|file:(?=/)")
+_SHEET = re.compile(r"(.+?\.(?:xls[xmb]?|ods))#([^/]+)", re.IGNORECASE)  # as in modules/inputs.nf
+
+
+def split_sheet(location: str) -> tuple[str, str]:
+    """The file and the sheet of ``FILE.xlsx#Sheet``. Any other location has no sheet."""
+    return (found[1], found[2]) if (found := _SHEET.fullmatch(location)) else (location, "")
+
+
+class _SheetPath(PosixPath):
+    """``FILE.xlsx#Sheet`` by name, and ``FILE.xlsx`` to whatever opens it."""
+
+    def __fspath__(self) -> str:
+        return split_sheet(str(self))[0]
+
+
+def input_path(location: str | Path) -> Path:
+    """The path of a user's file, which may name a sheet. In a task, the staged file has the whole name."""
+    path = Path(str(location)).expanduser()
+    return _SheetPath(path) if split_sheet(path.name)[1] and not path.exists() else path
 
 
 def _steps(location: str) -> list[str]:
     if host := _HOST.match(location):
         location = location[host.end() :]
         if host[0].lower().startswith(("http", "ftp")):
-            location = re.split("[?#]", location)[0]
+            sheet = split_sheet(location)[1]
+            location = re.split("[?#]", location)[0] + f"#{sheet}" * bool(sheet)
     return [step for step in re.split(r"[/\\]", location) if step] or ["download"]
 
 

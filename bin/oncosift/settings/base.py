@@ -1,5 +1,6 @@
 """How a parameter is declared, and the parameters of both analyses."""
 
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
@@ -51,8 +52,17 @@ def _check_selection(selection: str) -> str:
     return selection
 
 
+def _check_pattern(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"write it as a regular expression ({error})") from None
+    return pattern
+
+
 Text = Annotated[str, BeforeValidator(_as_text)]
 CommaList = Annotated[tuple[str, ...], BeforeValidator(_split)]
+Pattern = Annotated[Text, AfterValidator(_check_pattern)]
 Selection = Annotated[Text, AfterValidator(_check_selection)]
 
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import create_model
 
-from oncosift.settings.base import CommaList, Group, Selection, Text, param
+from oncosift.settings.base import CommaList, Group, Pattern, Selection, Text, param
 from oncosift.settings.columns import ColumnMap
 from oncosift.settings.umi_pattern import UmiPattern
 
@@ -43,7 +43,15 @@ class MatrixReading(Group):
     sample_map: Text | None = param(None, "Table of run and sample, when their names differ.", file=True)
 
 
-class CohortFiles(MatrixReading):
+class MatrixLayout(Group):
+    id_column: Text | None = param(None, "Column of the matrix with the ids of its rows.")
+    samples_in: Literal["auto", "columns", "rows"] = param("auto", "Which way round the matrix is.")
+    sample_pattern: Pattern | None = param(
+        None, "Regular expression for the samples' whole headings. A part in brackets is the sample's id."
+    )
+
+
+class CohortFiles(MatrixLayout, MatrixReading):
     """One cohort of the subtype analysis."""
 
     expression: Text | None = param(None, "Matrix of proteins or genes by samples.", file=True)

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 from pydantic import create_model
 
 from oncosift.settings.base import Group, Text, param
-from oncosift.settings.inputs import CohortFiles, MatrixReading, TableColumns
+from oncosift.settings.inputs import CohortFiles, MatrixLayout, MatrixReading, TableColumns
 from oncosift.settings.layers import Layers
 from oncosift.settings.subtype import SubtypeMethod
 from oncosift.settings.umi_pattern import UmiPattern
 
+_OF_THE_MATRIX = {*MatrixReading.model_fields, *MatrixLayout.model_fields, "expression"}
 _OF_A_RUN = (
-    *(name for name in CohortFiles.model_fields if name not in {*MatrixReading.model_fields, "expression"}),
+    *(name for name in CohortFiles.model_fields if name not in _OF_THE_MATRIX),
     *("subset", "covariates", "classes", "horizon", "landmark", "min_events", "seed"),
 )
 

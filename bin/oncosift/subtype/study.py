@@ -9,6 +9,7 @@ import pandas as pd
 
 from oncosift.errors import Faults, InputError, examples
 from oncosift.formatting import counted
+from oncosift.inputs.clinical.endpoints import are_mispaired
 from oncosift.inputs.clinical.patients import one_sample_each, without_normals
 from oncosift.inputs.clinical.read import read_clinical
 from oncosift.inputs.cohort import Cohort, match_cohorts, read_cohort, select
@@ -102,6 +103,7 @@ def read_study(settings: StudySettings, paths: Mapping[str, Path]) -> Study:
             second = _patients(_read_second(settings, paths, columns, notes), paths, _SECOND, notes)
     faults.raise_any()
     if second:
+        _check_endpoint(cohort, second, settings, notes)
         second = match_cohorts(cohort, second)
         pairs = near_identical_across(cohort.expression.values, second.expression.values)
         outcomes = [one.clinical.outcome[["time", "event"]] for one in (cohort, second)]
@@ -111,6 +113,21 @@ def read_study(settings: StudySettings, paths: Mapping[str, Path]) -> Study:
         (name for name in cohort.clinical.columns if key(name) == "batch"), None
     )
     return Study(cohort, set_aside, second, notes, batch, known, candidates, layers)
+
+
+def _check_endpoint(first: Cohort, second: Cohort, settings: StudySettings, notes: list[str]) -> None:
+    """Death never stands in for relapse. A related endpoint may, if the user names its column."""
+    ours, theirs = first.clinical.endpoint, second.clinical.endpoint
+    if not ours or not theirs or ours == theirs:
+        return
+    difference = f"The discovery cohort's endpoint is {ours}, but the validation cohort's is {theirs}."
+    files = cohort_files(settings, _SECOND)
+    if are_mispaired(ours, theirs) or not (files.time_column or files.event_column):
+        raise InputError(
+            f'{difference} It was read from "{second.clinical.names["event"]}". Name the columns of the same '
+            f"endpoint with --{_SECOND}time_column and --{_SECOND}event_column."
+        )
+    notes.append(difference)
 
 
 def named_columns(settings: StudySettings) -> list[str]:

@@ -56,9 +56,11 @@ def _patterns(role: str) -> list[str]:
     ]
 
 
+_KNOWN = re.compile("|".join([*map(key, SAMPLE), *_patterns("time"), *_patterns("event"), "treatment|stage"]))
+
+
 def is_heading(heading: str) -> bool:
-    known = [*map(key, SAMPLE), *_patterns("time"), *_patterns("event"), "treatment", "stage"]
-    return any(re.fullmatch(pattern, heading) for pattern in known)
+    return bool(_KNOWN.fullmatch(heading))
 
 
 def find_columns(table: Table, files: CohortFiles, prefix: str, faults: Faults) -> dict[str, int]:

@@ -37,6 +37,10 @@ def read_origin(table: Table, samples: list[str]) -> dict[str, np.ndarray]:
     is_later = np.array([later for _, later in barcodes])
     is_normal = np.zeros(len(samples), bool)
     for at, heading in enumerate(table.keys):
+        if not any(
+            own.fullmatch(heading) for own in (_PATIENT, _FLAG_HEADING, _TISSUE_HEADING, _VAGUE_HEADING)
+        ):
+            continue
         cells = table.cells(at)
         if _PATIENT.fullmatch(heading) and not set(map(label, cells)) <= YES | NO:
             given = ["" if label(cell) in GAPS else tcga_origin(cell)[0] or cell for cell in cells]

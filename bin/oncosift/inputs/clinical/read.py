@@ -14,7 +14,9 @@ from oncosift.errors import Faults, InputError, examples
 from oncosift.formatting import counted
 from oncosift.inputs.clinical import codes
 from oncosift.inputs.clinical.columns import find_columns, is_heading, unit_in
+from oncosift.inputs.clinical.endpoints import endpoint_of
 from oncosift.inputs.clinical.origin import read_origin
+from oncosift.inputs.clinical.portals import from_linkedomics, primary_diagnoses
 from oncosift.inputs.tables.columns import numbers
 from oncosift.inputs.tables.dates import read_dates
 from oncosift.inputs.tables.headings import GAPS, key, label
@@ -47,6 +49,11 @@ class Clinical:
     notes: list[str]
     recorded_events: int = 0
 
+    @property
+    def endpoint(self) -> str:
+        """What the headings say that the follow-up is of, or nothing."""
+        return next(filter(None, (endpoint_of(self.names.get(role, "")) for role in ("event", "time"))), "")
+
     def summary(self) -> dict[str, Any]:
         """JSON-able: samples, events, time_unit, names, without_follow_up, arms, gaps, notes."""
         arms = None
@@ -67,15 +74,20 @@ class Clinical:
 
 def read_clinical(path: Path, files: CohortFiles, columns: Sequence[str] = (), prefix: str = "") -> Clinical:
     """Read the columns that ``files`` and ``columns`` name, and any stage, batch, patient and tissue."""
-    named = [value for option, value in files if value and option.endswith("_column")]
+    named = [
+        value for option, value in files if value and option.endswith("_column") and option != "id_column"
+    ]
     asked = {key(name) for name in (*named, *columns)}
     table = read_sheet(path, lambda heading: heading in asked or is_heading(heading))
+    table, files = from_linkedomics(table, files)
     faults = Faults()
     roles = find_columns(table, files, prefix, faults)
     if not table.rows:
         raise InputError(*faults, f"{table.name} has a header but no rows.")
     if "sample" in roles:
-        table = _without_repeats(table, {*roles.values()}, {*asked, "stage", "batch"})
+        table = _without_repeats(
+            primary_diagnoses(table, roles["sample"]), {*roles.values()}, {*asked, "stage", "batch"}
+        )
     samples = [f"line {row.line}" for row in table.rows]
     outcome: dict[str, np.ndarray] = {}
     unit = None

@@ -6,10 +6,12 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from oncosift.errors import Faults, InputError, examples
-from oncosift.inputs.tables.table import read_sheet
+from oncosift.inputs.tables.table import Table, read_sheet
 
 _RAW_FILE = re.compile(
-    r"(?P<folder>.*[\\/])?(?P<run>.+?)(\.(raw|d|mzml|mzxml|wiff2?|dia|htrms))+", re.IGNORECASE
+    r"(?P<folder>.*[\\/])?(?P<run>.+?)((\.(raw|d|mzml|mzxml|wiff2?|dia|htrms))+|"
+    r"([._]?Aligned\.(sortedByCoord\.)?out|[._](sorted|markdup|dedup))*\.(bam|sam|cram))",
+    re.IGNORECASE,
 )
 _TCGA = re.compile(r"(TCGA[-._]\w{2}[-._]\w{4})(?:[-._](\d\d)([A-Z]?)(?:[-._].*)?)?", re.IGNORECASE)
 _RUN = ("run", "raw_file", "file", "file_name", "run_name", "run_id", "column", "channel")
@@ -74,6 +76,8 @@ def match_samples(own: Collection[str], wanted: Collection[str]) -> dict[str, st
 def read_sample_map(path: Path) -> dict[str, str]:
     """Each run's sample. A run with an empty sample, such as a pool, is left out."""
     table = read_sheet(path, {name.replace("_", "") for name in _RUN + _SAMPLE}.__contains__)
+    if table.find(*_RUN) is None and {"sampleid", "patientid"} <= set(table.keys):
+        return _patients_of_samples(table)
     faults = Faults()
     columns = []
     for names in (_RUN, _SAMPLE):
@@ -89,3 +93,15 @@ def read_sample_map(path: Path) -> dict[str, str]:
     if twice := sorted(run for run, own in samples.items() if len(own) > 1):
         raise InputError(f"{table.name} gives more than one sample for the run {examples(twice)}. Keep one.")
     return {run: sample for run, (sample,) in samples.items() if run and sample}
+
+
+def _patients_of_samples(table: Table) -> dict[str, str]:
+    """cBioPortal's file of samples: each patient's primary tumours, or else their later ones."""
+    from oncosift.inputs.clinical.origin import read_origin
+
+    samples, patients = (table.cells(table.require(name, "")) for name in ("sample_id", "patient_id"))
+    origin = read_origin(table, samples)
+    rows = zip(samples, patients, origin["is_later"], origin["is_normal"], strict=True)
+    tumours = [(sample, patient, later) for sample, patient, later, normal in rows if patient and not normal]
+    has_primary = {patient for _, patient, later in tumours if not later}
+    return {sample: patient for sample, patient, later in tumours if not (later and patient in has_primary)}

@@ -1,15 +1,14 @@
 """The list of features that can be assayed."""
 
 import csv
-import zipfile
 from pathlib import Path
 
 import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook
 
 from oncosift.errors import InputError, examples
 from oncosift.inputs.expression.features import members
-from oncosift.inputs.tables.files import next_line, open_text
+from oncosift.inputs.tables import workbook
+from oncosift.inputs.tables.files import first_bytes, next_line, open_text
 from oncosift.inputs.tables.headings import clean
 from oncosift.inputs.tables.table import as_text
 
@@ -43,12 +42,9 @@ def read_candidates(path: Path, symbols: pd.Series) -> pd.Index:
 
 
 def _rows(path: Path) -> list[list[str]]:
-    if zipfile.is_zipfile(path):
-        try:
-            sheet = CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
-        except CalamineError as error:
-            raise InputError(f"{path.name} is not a workbook ({error}). Save the list as text.") from None
-        return [[as_text(cell) for cell in row] for row in sheet]
+    if first_bytes(path, path.name).startswith(workbook.STARTS):
+        _, _, sheet = next(workbook.read_workbook(path, path.name))
+        return [[as_text(cell) for cell in row] for row in sheet if any(row)]
     with open_text(path, path.name) as stream:
         lines = [line for line in iter(lambda: next_line(stream, path.name), "") if line.strip()]
     separator = next((mark for mark in "\t,;" if lines and mark in lines[0]), "\t")

@@ -14,6 +14,7 @@ class ExpressionFormat:
     ``quantities`` are, best first, the pattern of a sample's heading with its name as the group. In a long
     report, which has ``runs``, they are the headings of the values. Without any, a sample is every numeric
     column but ``others``. ``drops`` are a column, a pattern in it and the reason; ``most`` caps q-values.
+    ``is_log2`` and ``has_samples_in_rows`` are set only where the format's definition says so.
     """
 
     name: str
@@ -25,13 +26,16 @@ class ExpressionFormat:
     drops: tuple[tuple[str, str, str], ...] = ()
     most: Mapping[str, float] = field(default_factory=dict)
     is_mass_spectrometry: bool = True
+    symbols: tuple[str, ...] = ()
+    is_log2: bool = False
+    has_samples_in_rows: bool = False
 
     def samples(self, headings: Sequence[str]) -> tuple[str, dict[int, str]] | None:
         """The best quantity that the header has, and the sample in each of its columns."""
         for quantity, pattern in self.quantities.items():
             found = {at: re.fullmatch(pattern, heading, re.IGNORECASE) for at, heading in enumerate(headings)}
             if named := {at: "_".join(filter(None, hit.groups())) for at, hit in found.items() if hit}:
-                return quantity, named
+                return quantity, {at: name or headings[at] for at, name in named.items()}
         return None
 
     def fits(self, headings: Sequence[str], keys: Collection[str]) -> bool:
@@ -96,15 +100,40 @@ _MAXQUANT_DROPS = (
     ("Only identified by site", r"^\+", "proteins only identified by site"),
 )
 _LFQ = {"LFQ intensity": r"LFQ[ ._]intensity[ ._](.+)"}
+_OLINK_CONTROLS = r"(?i)^(CONTROL_SAMPLE|NEG(ATIVE)?[ _]C(TRL|ONTROL)|PLATE[ _]C(TRL|ONTROL)|IPC\b)"
 
 FORMATS = (
+    ExpressionFormat(
+        "CPTAC",
+        ids=("Phosphosite", "Gene"),
+        quantities={
+            "Unshared Log Ratio": r"(.+)[ .]Unshared[ .]Log[ .]Ratio",
+            "Log Ratio": r"(.+)[ .]Log[ .]Ratio",
+        },
+        drops=(("Gene", "^(Mean|Median|StdDev)$", "summary statistics"),),
+        is_log2=True,
+    ),
+    ExpressionFormat(
+        "Olink",
+        ids=("OlinkID", "Assay"),
+        runs=("SampleID",),
+        quantities={"NPX": "NPX"},
+        drops=(
+            ("SampleType", "(?i)control", "control samples"),
+            ("SampleID", _OLINK_CONTROLS, "control samples"),
+            ("Assay", r"(?i) (control|ctrl)\b", "control assays"),
+        ),
+        is_mass_spectrometry=False,
+        symbols=("Assay",),
+        is_log2=True,
+    ),
     ExpressionFormat(
         "DIA-NN report",
         ids=("Protein.Group",),
         runs=("Run", "File.Name"),
         quantities={name: re.escape(name) for name in ("PG.MaxLFQ", "PG.Normalised", "PG.Quantity")},
         drops=(("Decoy", "^1", "decoys"),),
-        most={"Q.Value": 0.01, "Global.PG.Q.Value": 0.01, "PG.Q.Value": 0.05},
+        most={"Q.Value": 0.01, "Global.Q.Value": 0.01, "Global.PG.Q.Value": 0.01, "PG.Q.Value": 0.05},
     ),
     ExpressionFormat(
         "Spectronaut report",
@@ -186,6 +215,23 @@ FORMATS = (
 )
 PLAIN = ExpressionFormat("matrix", drops=_MAXQUANT_DROPS, is_mass_spectrometry=False)
 GCT = ExpressionFormat("GCT", is_mass_spectrometry=False)
+OLINK_WIDE = ExpressionFormat(
+    "Olink, wide",
+    others=r"plateid|qc.*|(inc|det|ext|amp)ctrl\d?",
+    drops=(
+        (
+            "Assay",
+            r"(?i)^(Uniprot ID|OlinkID|(Max |Plate )?LOD|[LU]LOQ|Missing Data.*|"
+            r"Normali[sz]ation|Assay warning)$",
+            "notes on the assays",
+        ),
+        ("Assay", _OLINK_CONTROLS, "control samples"),
+    ),
+    is_mass_spectrometry=False,
+    is_log2=True,
+    has_samples_in_rows=True,
+)
+PERSEUS = ExpressionFormat("Perseus", drops=_MAXQUANT_DROPS)
 # A table with one of these has a row for each peptide or precursor, and not for each protein.
 PEPTIDE_HEADINGS = ("Precursor.Id", "EG.PrecursorId", "Modified sequence", "Leading razor protein")
 

@@ -11,10 +11,11 @@ import pandas as pd
 from oncosift.inputs.clinical.sample_ids import match_ids, read_sample_map
 from oncosift.inputs.cohort import match_features
 from oncosift.inputs.expression.features import members, name_features, read_symbols
-from oncosift.inputs.expression.matrix import Matrix, read_matrix
+from oncosift.inputs.expression.matrix import UNSTATED, Matrix, read_matrix
 from oncosift.inputs.expression.not_expression import check_layout
 from oncosift.inputs.expression.read import Expression, mapped_names, oriented, sample_names
 from oncosift.inputs.expression.scale import LARGEST_LOG, TO_LOG2
+from oncosift.settings.inputs import MatrixLayout
 
 
 @dataclass(frozen=True)
@@ -46,16 +47,20 @@ class LoneSamples:
 
 
 def read_lone_samples(
-    path: Path, symbols: pd.Series, feature_symbols: Path | None = None, sample_map: Path | None = None
+    path: Path,
+    symbols: pd.Series,
+    feature_symbols: Path | None = None,
+    sample_map: Path | None = None,
+    layout: MatrixLayout = UNSTATED,
 ) -> LoneSamples:
     """Read the features that index ``symbols``, matched by id or else by symbol."""
     runs = read_sample_map(sample_map) if sample_map else {}
     given = read_symbols(feature_symbols) if feature_symbols else {}
     known = {*symbols.index, *symbols, *given}
-    matrix = read_matrix(path, runs.__contains__)
-    if not matrix.form.quantities:
+    matrix = read_matrix(path, runs.__contains__, layout)
+    if not matrix.form.quantities and not layout.id_column:
         check_layout(matrix, path.name, set(runs))
-    matrix = oriented(matrix, path.name, runs, known, ())
+    matrix = oriented(matrix, path.name, runs, known, (), layout.samples_in)
     samples = pd.Index(sample_names(matrix, path.name), name="sample")
     written = pd.DataFrame(_matched(matrix, symbols, given), samples, symbols.index).sort_index()
     unmapped = sorted(set(samples) - set(match_ids(samples, runs)))

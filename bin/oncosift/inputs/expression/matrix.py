@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
@@ -15,11 +15,15 @@ from oncosift.errors import InputError, examples
 from oncosift.formatting import counted
 from oncosift.inputs.expression import formats
 from oncosift.inputs.expression.formats import ExpressionFormat
+from oncosift.inputs.expression.layout import check_header, find_format, find_header, id_column
 from oncosift.inputs.tables import limits
 from oncosift.inputs.tables.columns import matches, numbers, plain_numbers
 from oncosift.inputs.tables.headings import clean, is_total, key
 from oncosift.inputs.tables.stream import Block, blocks
-from oncosift.inputs.tables.table import Table, first_full_row, is_remark, open_table
+from oncosift.inputs.tables.table import Table, is_remark, open_table
+from oncosift.settings.inputs import MatrixLayout
+
+UNSTATED = MatrixLayout()
 
 
 @dataclass
@@ -50,31 +54,29 @@ class Matrix:
         )
 
 
-def read_matrix(path: Path, is_sample: Callable[[str], bool]) -> Matrix:
+def read_matrix(
+    path: Path, is_sample: Callable[[str], bool], layout: MatrixLayout = UNSTATED, prefix: str = ""
+) -> Matrix:
     """Read any format. A column that ``is_sample`` vouches for is never taken for an annotation."""
-    table = open_table(path, _find_header)
-    is_gct = len(table.above) > 1 and table.above[0][0] in ("#1.2", "#1.3")
-    form = formats.GCT if is_gct else formats.recognise(table.header) or formats.PLAIN
+    table = open_table(path, find_header)
+    form = find_format(table, layout, prefix)
     if not form.runs and (peptide := table.find(*formats.PEPTIDE_HEADINGS)) is not None:
         raise InputError(
             f"{table.place(peptide)}: the rows are peptides. Give the table of proteins instead."
         )
     limits.check_limit(table.name, len(table.header), limits.FEATURES, "columns")
-    matrix = _long(table, form) if form.runs else _wide(table, form, is_sample)
+    try:
+        matrix = _long(table, form) if form.runs else _wide(table, form, is_sample, bool(layout.id_column))
+    except InputError as error:
+        raise InputError(*error.faults, *table.notes) from None
     matrix.notes[:0] = table.notes
     return matrix
-
-
-def _find_header(top: Sequence[list[str]]) -> int | None:
-    if top[0][0] in ("#1.2", "#1.3") and len(top) > 2:
-        return 2
-    return first_full_row(top)
 
 
 def no_expression(name: str, cause: str) -> InputError:
     return InputError(
         f"{name} has no expression in it: {cause}. Give a table of proteins or genes by samples, "
-        "with the ids in its first row and first column."
+        "with the ids in its first row and first column, or name them with --id_column and --sample_pattern."
     )
 
 
@@ -102,9 +104,9 @@ def _drop_notes(dropped: Counter[str]) -> list[str]:
     return [f"Dropped {counted(rows, 'row')} of {reason}." for reason, rows in dropped.items() if rows]
 
 
-def _symbol_column(table: Table) -> int | None:
+def _symbol_column(table: Table, form: ExpressionFormat) -> int | None:
     """The column of gene symbols, or else one of UniProt's descriptions, which name the gene."""
-    wanted = [key(name) for name in formats.SYMBOLS]
+    wanted = [key(name) for name in (*form.symbols, *formats.SYMBOLS)]
     named = (table.keys.index(name) for name in wanted if name in table.keys)
     described = (
         at
@@ -115,10 +117,13 @@ def _symbol_column(table: Table) -> int | None:
     return next(chain(named, described), None)
 
 
-def _wide(table: Table, form: ExpressionFormat, is_sample: Callable[[str], bool]) -> Matrix:
+def _wide(
+    table: Table, form: ExpressionFormat, is_sample: Callable[[str], bool], has_named_ids: bool
+) -> Matrix:
     ids = table.find(*form.ids) or 0
-    symbols = _symbol_column(table)
+    symbols = _symbol_column(table, form)
     quantity, named = form.samples(table.header) or ("values", dict(enumerate(table.header)))
+    named.pop(ids if has_named_ids else -1, None)
     wanted = sorted({ids, symbols or 0, *named, *_rule_columns(table, form)})
     dropped: Counter[str] = Counter()
     pieces, lines = [], []
@@ -130,13 +135,13 @@ def _wide(table: Table, form: ExpressionFormat, is_sample: Callable[[str], bool]
     if not lines:
         raise no_expression(table.name, "there are no rows under the header")
     columns = {column: pa.chunked_array([piece[at] for piece in pieces]) for at, column in enumerate(wanted)}
-    if form is formats.GCT:
+    if form.name == formats.GCT.name:
         first_row, first_column = _gct_corner(table, len(lines))
         columns, lines = {at: cells[first_row:] for at, cells in columns.items()}, lines[first_row:]
         named = {at: name for at, name in named.items() if at >= first_column}
     elif not form.quantities:
-        _check_header(table, is_sample)
-        ids = ids or _id_column(table, columns)
+        check_header(table, is_sample)
+        ids = ids if ids or has_named_ids else id_column(table, columns)
         named = {
             at: name
             for at, name in named.items()
@@ -147,6 +152,10 @@ def _wide(table: Table, form: ExpressionFormat, is_sample: Callable[[str], bool]
     rows = [clean(cell) for cell in columns[ids].to_pylist()]
     values, samples = _values(table, columns, list(named), lines, bool(form.quantities))
     _name_blank_rows(table, columns, rows)
+    if not any(rows) and (symbols is None or not any(columns[symbols].to_pylist())):
+        raise InputError(
+            f"{table.place(ids)} is empty. Fill in the ids, or name their column with --id_column."
+        )
     is_row = ~_is_remark(rows, values)
     left_out = (
         [] if form.quantities else [table.header[at] for at in wanted if at != ids and at not in samples]
@@ -176,34 +185,6 @@ def _is_remark(rows: list[str], values: np.ndarray) -> np.ndarray:
             break
         footer[at] = True
     return footer
-
-
-def _check_header(table: Table, is_sample: Callable[[str], bool]) -> None:
-    measured = [cell for cell in table.header if re.fullmatch(r"-?\d+[.,]\d+", cell) and not is_sample(cell)]
-    is_headed = not table.header[0] or formats.FEATURE_HEADING.fullmatch(table.keys[0])
-    if 2 * len(measured) >= len(table.header) and not is_headed:
-        raise InputError(
-            f"{table.name}, line {table.line}: the header has values such as {measured[0]} in place of ids. "
-            "Start the table with one row that has a heading for every column."
-        )
-
-
-def _id_column(table: Table, columns: dict[int, pa.Array]) -> int:
-    """The first column, unless it only numbers the rows or holds measurements."""
-    first = columns[0].to_pylist()
-    counts = first in ([str(n) for n in range(start, start + len(first))] for start in (0, 1))
-    if len(columns) > 2 and (counts or (not table.header[0] and all(map(str.isdecimal, first)))):
-        is_text = not matches(columns[1], r"^([-+\d.,eE]*|NA|NaN)$").all()
-        headings = (formats.FEATURE_HEADING, formats.SAMPLE_HEADING)
-        is_headed = table.keys[1].isalpha() and any(heading.fullmatch(table.keys[1]) for heading in headings)
-        if (is_text or is_headed) and not formats.SAMPLE_HEADING.fullmatch(table.keys[0]):
-            return 1
-    if not matches(columns[0], r"^([-+]?\d+[.,]\d+|)$").mean() > 0.5:
-        return 0
-    texts = (
-        at for at, cells in columns.items() if matches(cells, "[A-DF-Za-df-z]{2}|^[A-Z]\\d").mean() > 0.9
-    )
-    return next(texts, 0)
 
 
 def _name_blank_rows(table: Table, columns: dict[int, pa.Array], rows: list[str]) -> None:
@@ -262,7 +243,7 @@ def _values(
 def _long(table: Table, form: ExpressionFormat) -> Matrix:
     """A report with a row for each run and protein, or for each precursor with its protein's value."""
     quantity, named = form.samples(table.header) or ("", {})
-    ids, symbols = table.find(*form.ids) or 0, _symbol_column(table)
+    ids, symbols = table.find(*form.ids) or 0, _symbol_column(table, form)
     roles = {"id": ids, "run": table.find(*form.runs) or 0, "value": next(iter(named))}
     roles["symbol"] = ids if symbols is None else symbols
     dropped: Counter[str] = Counter()

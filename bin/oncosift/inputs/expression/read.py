@@ -16,9 +16,10 @@ from oncosift.inputs.clinical.sample_ids import bare_names, match_ids, match_sam
 from oncosift.inputs.expression import formats
 from oncosift.inputs.expression.counts import depths
 from oncosift.inputs.expression.features import name_features, read_symbols
-from oncosift.inputs.expression.matrix import Matrix, no_expression, read_matrix
+from oncosift.inputs.expression.matrix import UNSTATED, Matrix, no_expression, read_matrix
 from oncosift.inputs.expression.not_expression import beyond_logarithms, check_layout, clinical_columns
 from oncosift.inputs.expression.scale import (
+    LARGEST_LOG,
     Kind,
     Scale,
     are_proportions,
@@ -29,6 +30,7 @@ from oncosift.inputs.expression.scale import (
 )
 from oncosift.inputs.tables import limits
 from oncosift.inputs.tables.headings import key
+from oncosift.settings.inputs import MatrixLayout
 
 _FEWEST_FEATURES = 20  # Beside text columns, fewer numeric ones than this describe samples.
 
@@ -76,6 +78,7 @@ def read_expression(
     prefix: str = "",
     clinical_headings: Collection[str] = (),
     layer: str = "",
+    layout: MatrixLayout = UNSTATED,
 ) -> Expression:
     """Read a table. Known sample ids, or feature ids and symbols, settle which way round a matrix is.
 
@@ -91,10 +94,12 @@ def read_expression(
         given = read_symbols(feature_symbols) if feature_symbols else {}
     known = set(runs or known_samples)
     with faults.collect():
-        matrix = read_matrix(path, known.__contains__)
-        if not matrix.form.quantities:
+        matrix = read_matrix(path, known.__contains__, layout, prefix)
+        if not matrix.form.quantities and not layout.id_column:
             check_layout(matrix, path.name, known)
-        matrix = oriented(matrix, path.name, known, {*known_features, *given}, clinical_headings)
+        matrix = oriented(
+            matrix, path.name, known, {*known_features, *given}, clinical_headings, layout.samples_in
+        )
         samples = sample_names(matrix, path.name)
     faults.raise_any()
 
@@ -112,8 +117,11 @@ def read_expression(
             )
         notes.append(f"Left out {examples(index[beyond])}: too large for logarithms, unlike the samples.")
         values, index = values[~beyond], index[~beyond]
+    is_declared = scale == "auto" and matrix.form.is_log2 and not (np.abs(values) > LARGEST_LOG).any()
     found, reason = (
-        (find_layer_scale if layer else find_scale)(values, matrix.form.is_mass_spectrometry, option)
+        (cast(Scale, "log2"), f"{matrix.form.name} values are log2.")
+        if is_declared
+        else (find_layer_scale if layer else find_scale)(values, matrix.form.is_mass_spectrometry, option)
         if scale == "auto"
         else (cast(Scale, scale), f"Set by {option}.")
     )
@@ -144,21 +152,28 @@ def read_expression(
 
 
 def oriented(
-    matrix: Matrix, name: str, samples: Collection[str], features: set[str], clinical: Collection[str]
+    matrix: Matrix,
+    name: str,
+    samples: Collection[str],
+    features: set[str],
+    clinical: Collection[str],
+    samples_in: str = "auto",
 ) -> Matrix:
-    """The matrix with features in rows. Only a plain one can be the other way round."""
-    is_turned = matrix.form is formats.PLAIN and _samples_are_rows(matrix, samples, features)
+    """The matrix with features in rows. Unless it is stated, only a plain one can be the other way round."""
+    is_open = samples_in == "auto" and matrix.form.name == formats.PLAIN.name and not matrix.form.quantities
+    is_stated = samples_in == "rows" or matrix.form.has_samples_in_rows
+    is_turned = is_stated or (is_open and _samples_are_rows(matrix, samples, features))
     if is_turned:
         others = clinical_columns(matrix, clinical) - features
         matrix = matrix.without(lambda heading: heading in others or re.match(formats.READ_TOTALS, heading))
-    else:
+    elif not matrix.form.quantities:
         # MAX and IDS are also genes, so these two cannot be left out any sooner.
         matrix = matrix.without(lambda heading: key(heading) in ("max", "ids") and heading not in samples)
     if matrix.left_out:
         matrix.notes.append(f"Columns that hold no expression: {examples(matrix.left_out, 20)}.")
     if not is_turned:
         return matrix
-    if matrix.left_out and len(matrix.columns) < _FEWEST_FEATURES:
+    if not is_stated and matrix.left_out and len(matrix.columns) < _FEWEST_FEATURES:
         columns = examples(filter(None, matrix.left_out + matrix.columns), 8)
         raise no_expression(name, f"its rows are samples, which {columns} describe")
     notes = [*matrix.notes, "The rows are read as samples, and the columns as features."]

@@ -11,7 +11,7 @@ from oncosift.compressed import open_content
 from oncosift.errors import InputError, raise_if_passing
 from oncosift.inputs.tables import limits
 
-_CODEC = re.compile("zlib|isal|lzma|zstd")
+_CODEC = re.compile("zlib|isal|lzma|zstd|zipfile")
 
 
 @contextmanager

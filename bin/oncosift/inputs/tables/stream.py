@@ -1,6 +1,8 @@
 """Read chosen columns of a long table as text, a block of rows at a time."""
 
 import csv
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -27,7 +29,7 @@ class Block:
 
 
 def blocks(table: Table, columns: Sequence[int], most_rows: int) -> Iterator[Block]:
-    """The rows under the header, less empty rows and repeats of the header."""
+    """The rows under the header, less empty rows and repeats of the header. Trimmed rows are filled."""
     wanted = sorted(set(columns))
     read = {"text": _text_blocks, "workbook": _workbook_blocks, "parquet": _parquet_blocks}[table.kind]
     rows = 0
@@ -69,19 +71,39 @@ def _text_blocks(table: Table, wanted: list[int]) -> Iterator[tuple[list[pa.Arra
     with open_text(table.path, table.name) as stream:
         for _ in range(table.line):
             next_line(stream, table.name)
-        line = table.line + 1
+        line, widths, doubt = table.line + 1, Counter[int](), None
         while text := stream.read(BLOCK_CHARACTERS):
             content = (text + next_line(stream, table.name)).encode()
             count = int(np.count_nonzero(np.frombuffer(content, np.uint8)[:-1] == ord("\n"))) + 1
-            parsed, skipped = _parse(table, wanted, content, line)
+            if b"#!{" in content:  # Perseus's rows of annotations
+                content = re.sub(rb'(?m)^"?#!\{.*', b"#", content)
+            parsed, skipped, short = _parse(table, wanted, content, line)
+            if short:
+                widths.update(short.values())
+                at, width = max(short.items())
+                is_last, separator = at == count - 1, table.separator.encode()
+                # Trimming shows in several rows, or else leaves no row that ends in an empty cell.
+                if is_last and not content.endswith(b"\n") and widths[width] == 1:
+                    raise table.ragged(line + at, width)
+                if is_last or width <= wanted[-1] or separator + b"\n" in content:
+                    doubt = table.ragged(line + at, width)
+                rows = content.split(b"\n")
+                for at, width in short.items():
+                    rows[at] += separator * (len(table.header) - width)
+                parsed, skipped, _ = _parse(table, wanted, b"\n".join(rows), line)
             if len(parsed) + len(skipped) != count:
                 raise unclosed_quote(table.name, line)
             lines = np.delete(np.arange(line, line := line + count), skipped)
             yield [column.combine_chunks() for column in parsed.columns], lines
+    if doubt and widths.total() == 1:
+        raise doubt
 
 
-def _parse(table: Table, wanted: list[int], content: bytes, first_line: int) -> tuple[pa.Table, list[int]]:
-    """The block's rows, and the places of the blank lines and remarks among them."""
+def _parse(
+    table: Table, wanted: list[int], content: bytes, first_line: int
+) -> tuple[pa.Table, list[int], dict[int, int]]:
+    """The block's full rows, the places of its blank lines and remarks, and the widths of its short rows."""
+    short: dict[int, int] = {}
     skipped: list[int] = []
     faults: list[InputError] = []
 
@@ -91,10 +113,13 @@ def _parse(table: Table, wanted: list[int], content: bytes, first_line: int) -> 
             faults.append(unclosed_quote(table.name, line))
             return "error"
         cells = [clean(cell) for cell in next(csv.reader([row.text[:10_000]], delimiter=table.separator))]
-        if any(cells) and not is_remark(cells):
+        if not any(cells) or is_remark(cells):
+            skipped.append(row.number - 1)
+        elif row.actual_columns < len(table.header):
+            short[row.number - 1] = row.actual_columns
+        else:
             faults.append(table.ragged(line, row.actual_columns))
             return "error"
-        skipped.append(row.number - 1)
         return "skip"
 
     names = [str(column) for column in range(len(table.header))]
@@ -113,4 +138,4 @@ def _parse(table: Table, wanted: list[int], content: bytes, first_line: int) -> 
         )
     except pa.ArrowInvalid as error:
         raise faults[0] if faults else InputError(f"{table.name} is not a valid table ({error}).") from None
-    return parsed, skipped
+    return parsed, skipped, short

@@ -1,27 +1,31 @@
-"""Find the table in a text file, workbook or Parquet file: its separator, its header and its rows."""
+"""Find the table in a text, Excel, Parquet or R file: its separator, its header and its rows."""
 
 import csv
 import difflib
 import re
-import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
-
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+from typing import Literal, NamedTuple
 
 from oncosift.errors import InputError, examples
 from oncosift.formatting import counted
-from oncosift.inputs.tables import limits
+from oncosift.inputs.file_names import input_path
+from oncosift.inputs.tables import limits, workbook
 from oncosift.inputs.tables.files import first_bytes, next_line, open_text
 from oncosift.inputs.tables.headings import clean, is_total, key
 
 _TOP_LINES = 200
 _TOP_CHARACTERS = 300_000
+_OTHER_FORMATS = {
+    rb"RD[XAB][23]\n": "an R workspace. Load it, and save the one table with saveRDS or write.csv.",
+    rb"\x89HDF": "an HDF5 file, such as .h5ad or .gctx. Export its matrix as text or Parquet.",
+    rb"(\xef\xbb\xbf)?(!Checksum.*\s+)?\^HEADER": "a SomaScan ADAT file. Read it with SomaDataIO's "
+    "read_adat, and save SampleId and the seq. columns of the study's samples with write.csv.",
+}
 csv.field_size_limit(limits.LINE_CHARACTERS)
 
 
@@ -94,15 +98,23 @@ def open_table(path: Path, find_header: FindHeader, name: str | None = None, who
     ``find_header`` picks the header from the first rows. If it finds none, on any sheet of a workbook, the
     first full row stands in, so that the caller can say what it looked for and what there is.
     """
-    name = name or path.name
+    path, name = input_path(path), name or path.name
     start = first_bytes(path, name)
     if start.startswith(b"PAR1"):
         from oncosift.inputs.tables.parquet import read_parquet
 
         header, *body = (list(map(as_text, cells)) for cells in read_parquet(path, name, whole))
         return Table(path, name, "parquet", header, rows=[Row(*row) for row in enumerate(body, 2)])
+    if start.startswith(b"X\n\0\0\0"):
+        from oncosift.inputs.tables.rds import read_rds
+
+        header, *body = (list(map(as_text, cells)) for cells in read_rds(path, name))
+        return Table(path, name, "workbook", header, rows=[Row(*row) for row in enumerate(body, 2)])
+    for mark, refusal in _OTHER_FORMATS.items():
+        if re.match(mark, start):
+            raise InputError(f"{name} is {refusal}")
     sheets: Iterable[tuple[Table, list[Row]]]
-    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if start.startswith(workbook.STARTS):
         sheets = _workbook_sheets(path, name)
     else:
         sheets = [_text_rows(path, name, whole)]
@@ -122,7 +134,9 @@ def read_sheet(path: Path, is_heading: Callable[[str], object]) -> Table:
     """All of a small table whose header is the row with the most known headings. Short rows are filled."""
 
     def find_header(top: Sequence[list[str]]) -> int | None:
-        known = [len({key(cell) for cell in cells if is_heading(key(cell))}) for cells in top]
+        words = [{cell for cell in cells if cell.strip("0123456789.,-")} for cells in top]
+        headings = {word for word in set().union(*words) if is_heading(key(word))}
+        known = [len(set(map(key, own & headings))) for own in words]
         best = max(range(len(top)), key=lambda at: (known[at], not top[at][0].startswith("#"), -at))
         # A lone known word further down, such as "dead", is a value.
         return best if known[best] > (best > (first_full_row(top) or 0)) else None
@@ -146,7 +160,7 @@ def read_sheet(path: Path, is_heading: Callable[[str], object]) -> Table:
 def is_remark(cells: Sequence[str]) -> bool:
     """Whether a row is a comment or a footnote: a sentence in its first cell, and nothing else."""
     if any(cells[1:]):
-        return cells[0].startswith("# ")
+        return cells[0].startswith(("# ", "#!{"))
     return cells[0].startswith(("#", "!")) or len(cells[0].split()) > 2 or not key(cells[0])
 
 
@@ -240,32 +254,15 @@ def _separator(lines: list[str]) -> str:
 
 
 def _workbook_sheets(path: Path, name: str) -> Iterator[tuple[Table, list[Row]]]:
-    try:
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                size = sum(member.file_size for member in archive.infolist())
-            limits.check_limit(name, size, limits.WORKBOOK_BYTES, "bytes once unpacked")
-        with path.open("rb") as stream:
-            book = CalamineWorkbook.from_filelike(stream)
-        for title in book.sheet_names:
-            grid = _grid(book.get_sheet_by_name(title, load_merged_cells=True))
-            rows = [Row(line, [as_text(cell) for cell in cells]) for line, cells in enumerate(grid, 1)]
-            notes = [f'{name}: read the sheet "{title}".'] if len(book.sheet_names) > 1 else []
-            yield Table(path, name, "workbook", [], notes=notes), [row for row in rows if any(row.cells)]
-    except (CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(
-            f"{name} is not a workbook that can be read ({error}). "
-            "Unpack it if it is a zip archive, or save it again as .xlsx without a password."
-        ) from None
-
-
-def _grid(sheet: CalamineSheet) -> list[list[Any]]:
-    """The cells, with a value that is merged down a column in each of its rows."""
-    grid = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
-        for cells in grid[top + 1 : bottom + 1] if left == right else ():
-            cells[left : left + 1] = grid[top][left : left + 1]
-    return grid
+    for title, others, grid in workbook.read_workbook(path, name):
+        rows = [Row(line, [as_text(cell) for cell in cells]) for line, cells in enumerate(grid, 1)]
+        note = (
+            f'{name}: read the sheet "{title}", and not {examples(others, 10)}. {name}#SHEET names another.'
+        )
+        table = Table(
+            path, f"{name}#{title}" if others else name, "workbook", [], notes=[note] * bool(others)
+        )
+        yield table, [row for row in rows if any(row.cells)]
 
 
 def as_text(cell: object) -> str:
