@@ -91,6 +91,16 @@ def test_partial_sequences_give_what_they_cover(rng):
     assert annotate_sequences([]).columns.equals(table.columns)
 
 
+@pytest.mark.parametrize("size", [-57, -45, -33, 33, 45, 57])
+def test_a_long_indel_in_any_allele_keeps_the_junction(size, rng):
+    made, reads = [receptor(rng, v) for v in GERMLINE.v], []
+    for sequence, v, _ in made:
+        mutated, at = substitute(sequence, *rng.choice(v.anchor, 15, replace=False)), rng.integers(70, 170)
+        reads.append(mutated[:at] + dna(rng, max(size, 0)) + mutated[at + max(-size, 0) :])
+    found = annotate_sequences(reads).junction.fillna("").to_numpy()
+    assert np.mean(found == [r.junction for r in made]) >= 0.995
+
+
 def test_d_is_called(rng):
     made = receptor(rng, V3_7)
     d = next(allele for allele in GERMLINE.d if allele.name == "IGHD6-19*01")

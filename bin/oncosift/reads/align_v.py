@@ -19,7 +19,7 @@ _LEAST_SCORE = 40  # Enough if the alignment spans most of what the read could h
 _REACH = 30  # An alignment is extended this far to the cysteine, or to the start if that resembles germline.
 _SHORT_INDEL, _LONG_INDEL = 15, 60  # Found without, and with, shared words on both sides.
 _BAND = 64
-_SHIFTS = 3
+_SHIFTS = 4
 _LENGTHS = 3  # Alleles of this many lengths are tried with gaps.
 _BLOCK = 16
 _POOR_FIT = 4 * (_MATCH - _MISMATCH)
@@ -102,7 +102,10 @@ def _turn(read: np.ndarray) -> None:
 
 @kernel
 def _vote(read: np.ndarray, words: Words, columns: int, work: _Work) -> int:
-    """Put the best shift, and the best few near it, in ``work.shifts``; return how many there are."""
+    """Put the best shift, and the best few near it, in ``work.shifts``; return how many there are.
+
+    The last place is kept for the far side of a long indel, which genes of other lengths can outvote.
+    """
     votes = work.votes[: len(read) + columns]
     for i in range(len(votes)):
         votes[i] = 0
@@ -114,6 +117,10 @@ def _vote(read: np.ndarray, words: Words, columns: int, work: _Work) -> int:
                 votes[i - (V_WORD - 1) - words.places[place] + columns] += 1
     low, high = 0, len(votes)
     for rank in range(_SHIFTS):
+        if rank == _SHIFTS - 1:
+            lowest = _band(work.shifts, rank, 0) + columns
+            for i in range(max(lowest, 0), min(lowest + _BAND, len(votes))):
+                votes[i] = 0
         best = low + _argmax(votes[low:high])
         if votes[best] < 3:
             return rank
@@ -153,13 +160,17 @@ def _place(
             other = _next_length(v, work.scores[1])
             if other < 0:
                 break
-            fit = _gapped(read, shifts, v.codes[other][:stop], score, work)
-            if fit[0] > score:
-                score, start, end, shift, last_shift, gaps = fit
-                allele = other
-                for gap in range(gaps):
-                    hit.gap_at[gap] = work.path[gaps - 1 - gap, 0]
-                    hit.gap_size[gap] = work.path[gaps - 1 - gap, 1]
+            for rank in range(shifts):
+                lowest = _band(work.shifts, shifts, rank)
+                if rank and lowest == _band(work.shifts, shifts, 0):
+                    continue
+                fit = _gapped(read, lowest, v.codes[other][:stop], score, work)
+                if fit[0] > score:
+                    score, start, end, shift, last_shift, gaps = fit
+                    allele = other
+                    for gap in range(gaps):
+                        hit.gap_at[gap] = work.path[gaps - 1 - gap, 0]
+                        hit.gap_size[gap] = work.path[gaps - 1 - gap, 1]
         low, high = max(-shift, v.start[allele]), min(len(read) - last_shift, stop)
     if score < _LEAST_SCORE or (score < _SURE_SCORE and 2 * (end - start) <= high - low):
         return False
@@ -357,11 +368,19 @@ def _fill_row(above: _Row, here: _Row, bases: np.ndarray, germline: np.int16) ->
 
 
 @kernel
+def _band(shifts: np.ndarray, count: int, rank: int) -> int:
+    """The lowest shift of a band that holds the best shift and that of ``rank``, if possible the first band."""
+    lowest = (shifts[0] + shifts[min(count - 1, 1)] - _BAND) // 2 + 1
+    if lowest <= shifts[rank] < lowest + _BAND:
+        return int(lowest)
+    return int((shifts[0] + shifts[rank] - _BAND) // 2 + 1)
+
+
+@kernel
 def _gapped(
-    read: np.ndarray, shifts: int, codes: np.ndarray, to_beat: int, work: _Work
+    read: np.ndarray, lowest: int, codes: np.ndarray, to_beat: int, work: _Work
 ) -> tuple[int, int, int, int, int, int]:
     """Banded local alignment: score, first column, end, first shift, last shift and number of gaps."""
-    lowest = (work.shifts[0] + work.shifts[min(shifts - 1, 1)] - _BAND) // 2 + 1
     cells = work.cells  # [columns passed, shift - lowest]
     for i in range(len(codes) + _BAND):
         work.window[i] = read[i + lowest] & CODE_BITS if 0 <= i + lowest < len(read) else OUTSIDE + 1
