@@ -9,7 +9,7 @@ from oncosift.reads.reference import D_WORD, Reference, Segment, Words, load_ref
 
 _NATS = 0.38  # The unit of scores.
 _MATCH, _MISMATCH = 3, -4  # Log odds when a sixth of bases are mutated.
-_LEAST_J, _LEAST_D, _LEAST_C = 34, 21, 36
+_LEAST_J, _LEAST_D = 34, 21
 _IN_FRAME_BONUS = 4
 _SHORTEST_JUNCTION, _LONGEST_JUNCTION = 12, 240
 _J_CANDIDATES = 3
@@ -34,7 +34,7 @@ def align(reads: Reads, reference: Reference) -> Alignments:
     _align_j(found, reads.offsets, reference.j, reference.j_consensus, priors, votes, scores)
     _align_d(found, reference.d, reference.d_words, scores)
     if len(reference.c.codes):
-        _align_c(found, reads.offsets, reference.j, reference.c, scores)
+        _align_c(found, reads.offsets, reference.j, reference.c, reference.least_c, scores)
     return found
 
 
@@ -181,12 +181,14 @@ def _align_d(found: Alignments, d: Segment, words: Words, scores: np.ndarray) ->
 
 
 @kernel
-def _align_c(found: Alignments, offsets: np.ndarray, j: Segment, c: Segment, scores: np.ndarray) -> None:
+def _align_c(
+    found: Alignments, offsets: np.ndarray, j: Segment, c: Segment, least: int, scores: np.ndarray
+) -> None:
     for index in range(len(found.hits)):
         read, hit = found.bases[offsets[index] : offsets[index + 1]], found.hits[index]
         if hit.j < 0:
             continue
-        splice, best = hit.j_anchor + j.end[hit.j] - j.anchor, _LEAST_C
+        splice, best = hit.j_anchor + j.end[hit.j] - j.anchor, least
         for gene in range(len(c.start)):
             scores[gene] = 0
             for at in range(splice - _SPLICE_SLACK, splice + _SPLICE_SLACK + 1):

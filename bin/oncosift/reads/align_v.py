@@ -369,7 +369,7 @@ def _fill_row(above: _Row, here: _Row, bases: np.ndarray, germline: np.int16) ->
 
 @kernel
 def _band(shifts: np.ndarray, count: int, rank: int) -> int:
-    """The lowest shift of a band that holds the best shift and that of ``rank``, if possible the first band."""
+    """The lowest shift of a band that holds the best shift and that of ``rank``; the first that does."""
     lowest = (shifts[0] + shifts[min(count - 1, 1)] - _BAND) // 2 + 1
     if lowest <= shifts[rank] < lowest + _BAND:
         return int(lowest)

@@ -1,6 +1,5 @@
 """A germline as the arrays that the aligner searches."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -10,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from oncosift.errors import InputError
-from oncosift.reads.files import read_fasta
+from oncosift.reads.constant import load_constant_genes
 from oncosift.reads.genetic_code import N
 from oncosift.reads.germline import Allele, Germline, load_germline
 from oncosift.reads.packed import encode
@@ -23,8 +21,9 @@ PROFILE_MATCH = 10  # Profile scores are log odds, in eighths of a nat.
 # Half of human heavy chains use IGHJ4. These odds against the others are weaker than their use would give:
 # they settle near ties, and one more matching base outweighs them for all but the two rare genes.
 _HUMAN_J_USAGE = {"IGHJ1": 0.2, "IGHJ2": 0.2, "IGHJ3": 0.5, "IGHJ5": 0.5, "IGHJ6": 0.7}
-_CONSTANT_BASES = 150
-_CONSTANT_NAME = re.compile(r"(?:IGH[ADEGM]|IG[KL]C|TR[ABGD]C)[^\s|,;]*")
+# A class is called from 15 matching bases, or 18 of 20. Fewer could be an adapter that goes on like another
+# class, since IgG and IgE start alike. A user's genes are called from 12.
+_LEAST_CLASS, _LEAST_OWN_GENE = 45, 36
 
 
 class Segment(NamedTuple):
@@ -58,12 +57,13 @@ class Reference:
     v_bounds: np.ndarray  # Each allele's region boundaries.
     j_consensus: np.ndarray
     j_log_prior: np.ndarray  # Zero for the commonest allele.
+    least_c: int  # The score that calls a constant gene.
 
 
 @cache
 def load_reference(germline: Path | None, constant_genes: Path | None, locus: str) -> Reference:
     alleles = load_germline(germline, locus)
-    constants = _constant_alleles(constant_genes) if constant_genes else []
+    constants = load_constant_genes(constant_genes, locus)
     groups: list[Sequence[Allele]] = [alleles.v, alleles.d, alleles.j, constants]
     first_ties = np.cumsum([0, *map(len, groups)]).tolist()
     v, d, j, c = map(_segment, groups, first_ties)
@@ -84,19 +84,8 @@ def load_reference(germline: Path | None, constant_genes: Path | None, locus: st
         v_bounds=bounds,
         j_consensus=np.where(2 * j_bases.max(axis=1) > len(alleles.j), j_bases.argmax(axis=1), OUTSIDE),
         j_log_prior=np.log([1 if germline else _HUMAN_J_USAGE.get(allele.gene, 1) for allele in alleles.j]),
+        least_c=_LEAST_OWN_GENE if constant_genes else _LEAST_CLASS,
     )
-
-
-def _constant_alleles(path: Path) -> list[Allele]:
-    """The start of each constant gene, by gene name. Of IMGT's exon records, only the first is kept."""
-    starts: dict[str, str] = {}
-    for header, sequence in read_fasta(path):
-        name = found[0] if (found := _CONSTANT_NAME.search(header)) else header.partition(" ")[0]
-        starts.setdefault(name, sequence.replace(".", "")[:_CONSTANT_BASES])
-    if not starts:
-        raise InputError(f"{path.name}: there are no sequences. Give a FASTA file of constant genes.")
-    genes = {(name.partition("*")[0], bases) for name, bases in starts.items()}
-    return [Allele(*gene) for gene in sorted(genes)]
 
 
 def _segment(alleles: Sequence[Allele], first_tie: int) -> Segment:

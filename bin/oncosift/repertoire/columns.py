@@ -19,12 +19,19 @@ FEATURES = (*GENES, "isotype", "junction_aa", "cdr1_aa", "cdr2_aa", *MUTATIONS)
 # Programs agree on genes and junctions, and differ in how they call these.
 _TOOL_DEPENDENT = ("isotype", "cdr1_aa", "cdr2_aa", *MUTATIONS)
 _FILLED = 0.8  # A sample has a column if this share of its rows do.
+# Primers differ by class, so the reads that stop short of an isotype can all be of one class.
+_NEARLY_ALL = 0.95
+ALL_ISOTYPES = "all_isotypes"
 
 
 def filled_columns(table: pd.DataFrame) -> frozenset[str]:
-    """The columns that a sample has, among those that define clones or that models read."""
-    names = (*FEATURES, "junction", "clone_id")
-    return frozenset(name for name in names if table[name].count() >= _FILLED * max(len(table), 1))
+    """The columns that a sample has, among those that define clones or that models read.
+
+    ``ALL_ISOTYPES`` is among them if nearly every row has an isotype, as raw reads must for theirs to count.
+    """
+    shares = {name: table[name].count() / max(len(table), 1) for name in (*FEATURES, "junction", "clone_id")}
+    filled = frozenset(name for name, share in shares.items() if share >= _FILLED)
+    return filled | {ALL_ISOTYPES} if shares["isotype"] >= _NEARLY_ALL else filled
 
 
 @dataclass(frozen=True)
@@ -49,6 +56,13 @@ def withheld_columns(offers: Sequence[Offer], design: Design) -> dict[str, str]:
                 else f"{examples(lacking, 3)} {'lacks' if len(lacking) == 1 else 'lack'} it, "
                 "and the gap could reveal the group"
             )
+    reads = [offer for offer in offers if "reads" in offer.format]
+    if short := [f"{offer.patient} {offer.sample}" for offer in reads if ALL_ISOTYPES not in offer.columns]:
+        withheld.setdefault(
+            "isotype",
+            f"over {1 - _NEARLY_ALL:.0%} of the sequences of {examples(short, 3)} stop short of a constant "
+            "gene, and the gap could reveal the group",
+        )
     if design.follows_label((offer.patient, offer.format) for offer in offers):
         reason = "the samples come in different file formats, which could be learnt in place of the group"
         withheld = dict.fromkeys(_TOOL_DEPENDENT, reason) | withheld

@@ -1,7 +1,10 @@
-"""Stand-in isotypes, so that a model that learnt from isotypes can score reads and tables without them."""
+"""How a model that learnt from isotypes scores reads and tables without them."""
+
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logit
 
 from oncosift.hashing import derive_seed
 
@@ -22,8 +25,20 @@ def isotype_shares(rows: pd.DataFrame) -> Shares:
     return weights.div(weights.sum(axis=1), axis=0).to_dict("list")
 
 
+def over_isotypes(
+    score: Callable[[pd.DataFrame], np.ndarray], rows: pd.DataFrame, shares: Shares
+) -> np.ndarray:
+    """The log-odds of the mean probability over the isotypes of training rows with as many mutations."""
+    levels = _levels(rows)
+    mean = sum(
+        np.array(share)[levels] * expit(score(rows.assign(isotype=name)).astype(float))
+        for name, share in shares.items()
+    )
+    return logit(np.clip(mean, 1e-9, 1 - 1e-9))
+
+
 def draw_isotypes(rows: pd.DataFrame, shares: Shares) -> np.ndarray:
-    """An isotype for each row, drawn from those of the training rows with as many mutations."""
+    """For models of format 1: an isotype for each row, drawn from training rows with as many mutations."""
     cumulative = pd.DataFrame(shares).cumsum(axis=1).to_numpy()[_levels(rows)]
     draws = np.random.default_rng(derive_seed("isotypes")).random((len(rows), 1))
     return np.array(list(shares))[(draws > cumulative[:, :-1]).sum(axis=1)]

@@ -17,7 +17,13 @@ from oncosift.repertoire.scoring import ModelSet
 from oncosift.settings.repertoire import EvaluateStage
 
 # Format 1 counted mutations over whatever a read covered, and kept neither its verdict nor its annotator.
-_NOT_IN_FORMAT_1: dict[str, Any] = {"span": {}, "beat_chance": None, "annotator": "builtin", "counted": True}
+_NOT_IN_FORMAT_1: dict[str, Any] = {
+    "span": {},
+    "beat_chance": None,
+    "annotator": "builtin",
+    "counted": True,
+    "draws_isotypes": True,
+}
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,8 @@ class RepertoireModel:
     references: dict[str, str]
     """The FASTA text of ``germline`` and ``constant_genes``, if the study had its own."""
     umi_pattern: str | None = None
+    draws_isotypes: bool = False
+    """As in format 1: reads get isotypes only from the study's own genes, and missing ones are drawn."""
 
     def saved(self) -> SavedModel:
         return self.fitted.saved(

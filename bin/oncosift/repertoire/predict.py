@@ -15,7 +15,8 @@ from oncosift.errors import Faults, InputError, examples
 from oncosift.inputs.receptors.read import is_reads, pair_mates, pool, read_receptors
 from oncosift.inputs.receptors.samplesheet import read_samplesheet
 from oncosift.model_folder import SavedModel
-from oncosift.repertoire.columns import MUTATIONS, filled_columns, model_inputs
+from oncosift.reads.constant import NO_CONSTANT_GENES
+from oncosift.repertoire.columns import ALL_ISOTYPES, MUTATIONS, filled_columns, model_inputs
 from oncosift.repertoire.coverage import Span, measure
 from oncosift.repertoire.depth import clonal_entropy, downsample
 from oncosift.repertoire.families import clonal_families
@@ -42,6 +43,10 @@ class _Biopsy:
     tissue: str = ""
     part: str | None = None
     group: str = ""
+
+    @property
+    def has_reads(self) -> bool:
+        return any(is_reads(files[0]) for files in self.lanes)
 
 
 def predict(
@@ -105,12 +110,13 @@ def _listed(sheet: Path, settings: RepertoirePrediction) -> list[_Biopsy]:
 def _read(
     biopsy: _Biopsy, model: RepertoireModel, references: Mapping[str, Path], settings: RepertoirePrediction
 ) -> pd.DataFrame:
-    if model.annotator == "mixcr" and any(is_reads(files[0]) for files in biopsy.lanes):
+    if model.annotator == "mixcr" and biopsy.has_reads:
         raise InputError(
             f"{biopsy.name} holds raw reads, and the model learnt from MiXCR's annotation, which differs "
             "from the built-in one. Run MiXCR on the reads as the study did, and give its exportAirr table."
         )
-    germline, constants = references.get("germline"), references.get("constant_genes")
+    germline = references.get("germline")
+    constants = references.get("constant_genes", NO_CONSTANT_GENES if model.draws_isotypes else None)
     lanes = [
         read_receptors(
             files,
@@ -133,7 +139,8 @@ def _read(
 def _score(model: RepertoireModel, biopsy: _Biopsy, table: pd.DataFrame) -> dict[str, Any]:
     fitted, offered = model.fitted, filled_columns(table)
     columns = [name for name in model.columns if any(name in one.reads for one in fitted.models.values())]
-    lacks_isotypes = "isotype" in columns and "isotype" not in offered
+    needed = ALL_ISOTYPES if biopsy.has_reads and not model.draws_isotypes else "isotype"
+    lacks_isotypes = "isotype" in columns and needed not in offered
     columns = [name for name in columns if name != "isotype" or not lacks_isotypes]
     if lacking := [name for name in columns if name not in offered]:
         readers = [name for name, one in fitted.models.items() if set(lacking) & set(one.reads)]
@@ -150,7 +157,7 @@ def _score(model: RepertoireModel, biopsy: _Biopsy, table: pd.DataFrame) -> dict
             f"{biopsy.name} has too few clones to judge: {len(sizes)}, and it needs {model.min_clones}."
         )
     rows = _over_span(biopsy, table, Span(**model.span), columns)
-    if lacks_isotypes and not can_refit(model.primary):  # The frequency models do without them.
+    if lacks_isotypes and model.draws_isotypes:
         inputs = model_inputs(rows, columns)
         rows = rows.assign(**inputs, isotype=draw_isotypes(inputs, model.isotypes))
         columns.append("isotype")
@@ -161,7 +168,7 @@ def _score(model: RepertoireModel, biopsy: _Biopsy, table: pd.DataFrame) -> dict
         entropy = clonal_entropy(families, drawn[drawn > 0])
     rows = rows.assign(clone=clones, equalised_count=drawn, shared=False)
     settings = Snippets(snippet_junctions=model.snippet_junctions)
-    whole, each = score_sample(fitted, rows, entropy, columns, settings, model.depth)
+    whole, each = score_sample(fitted, rows, entropy, columns, settings, model.depth, model.isotypes)
     score = whole[model.primary]
     margin = _margin(each[model.primary], counts, clones) if model.primary in each else np.nan
     if can_refit(model.primary):
@@ -236,8 +243,8 @@ def _imputed(table: pd.DataFrame) -> list[str]:
     if names.empty:
         return []
     return [
-        f"The model reads isotypes, and there are none in {examples(names)}. They were imputed, "
-        "which pulls a score towards the threshold."
+        f"The model reads isotypes, and there are too few or none in {examples(names)}. "
+        "They were imputed, which pulls a score towards the threshold."
     ]
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from oncosift.model_folder import SavedModel
 from oncosift.repertoire.columns import model_inputs
+from oncosift.repertoire.isotypes import Shares, over_isotypes
 from oncosift.repertoire.models.base import (
     Choice,
     DrawnSample,
@@ -34,9 +35,18 @@ class ModelSet:
     stacks: dict[str, Stack]
     choices: dict[str, Choice]
 
-    def score_sequences(self, inputs: pd.DataFrame) -> dict[str, np.ndarray]:
-        """The log-odds by each sequence model and each ensemble of them, for rows from ``model_inputs``."""
-        own = {name: one.score(inputs) for name, one in self.models.items() if isinstance(one, SequenceModel)}
+    def score_sequences(self, inputs: pd.DataFrame, isotypes: Shares | None = None) -> dict[str, np.ndarray]:
+        """The log-odds by each sequence model and each ensemble of them, for rows from ``model_inputs``.
+
+        Rows without isotypes are averaged over the training rows' ``isotypes``, if those are given.
+        """
+        own = {
+            name: over_isotypes(one.score, inputs, isotypes)
+            if isotypes and "isotype" in one.reads and "isotype" not in inputs
+            else one.score(inputs)
+            for name, one in self.models.items()
+            if isinstance(one, SequenceModel)
+        }
         for name, stack in self.stacks.items():
             if stack.coefficients.keys() <= own.keys():
                 own[name] = stack.score(own)
@@ -70,6 +80,7 @@ def score_sample(
     columns: Collection[str],
     settings: Snippets,
     depth: float | None = None,
+    isotypes: Shares | None = None,
 ) -> tuple[dict[str, float], dict[str, np.ndarray]]:
     """Every model's probability for a sample, and the sequence models' for each of its rows.
 
@@ -77,7 +88,7 @@ def score_sample(
     shared row counts for nothing in the sample's score. ``entropy`` is the clonal entropy at equal depth.
     """
     own, counts = ~rows["shared"].to_numpy(bool), rows["duplicate_count"].to_numpy()
-    log_odds = fitted.score_sequences(model_inputs(rows, columns))
+    log_odds = fitted.score_sequences(model_inputs(rows, columns), isotypes)
     sequences = {name: probability(scores) for name, scores in log_odds.items()}
 
     described = pd.DataFrame([describe_sample(rows[own], entropy, columns, fitted.models, settings, depth)])

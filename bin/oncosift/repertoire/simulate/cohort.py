@@ -13,7 +13,7 @@ from oncosift.errors import InputError
 from oncosift.hashing import derive_seed
 from oncosift.inputs.receptors.table import COLUMNS, DTYPES, to_airr
 from oncosift.repertoire.simulate.antibodies import CODONS, gene_names, rearrange
-from oncosift.repertoire.simulate.reads import write_read_pairs
+from oncosift.repertoire.simulate.reads import with_constant_genes, write_read_pairs
 from oncosift.repertoire.simulate.t_cells import T_GENES, beta_chains
 from oncosift.tsv import write_tsv
 
@@ -53,11 +53,13 @@ def simulate_repertoire(
     seed: int = 1,
     reads: bool = False,
     read_patients: int | None = None,
+    constant_bases: int = 0,
     **design: Any,
 ) -> None:
     """Write ``samplesheet.csv``, an AIRR table a sample and ``truth.json``, for a ``Simulation``'s fields.
 
-    With ``reads``, the first ``read_patients`` (or all) have paired FASTQ files in place of tables.
+    With ``reads``, the first ``read_patients`` (or all) have paired FASTQ files in place of tables. Their
+    reads reach ``constant_bases`` into the constant gene.
     """
     plan = Simulation(**design)
     if reads and plan.locus != "IGH":
@@ -70,7 +72,8 @@ def simulate_repertoire(
         if index // (1 if plan.unpaired else len(TISSUES)) < with_reads:
             files = [f"{stem}_R1.fastq.gz", f"{stem}_R2.fastq.gz"]
             rng = np.random.default_rng(derive_seed(seed, "reads", patient, tissue))
-            sequences, counts = list(table["sequence"]), list(table["duplicate_count"])
+            sequences = with_constant_genes(list(table["sequence"]), list(table["isotype"]), constant_bases)
+            counts = list(table["duplicate_count"])
             write_read_pairs(sequences, counts, outdir / files[0], outdir / files[1], rng)
         else:
             files = [f"{stem}.tsv.gz"]

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from oncosift.reads.constant import load_constant_genes
+
 READ_LENGTH = 300
 _BASES = np.frombuffer(b"ACGT", np.uint8)
 _COMPLEMENT = str.maketrans("ACGT", "TGCA")
@@ -14,6 +16,15 @@ _ADAPTERS = ("AGATCGGAAGAGCACACGTCTGAACTCCAGTCAC", "AGATCGGAAGAGCGTCGTGTAGGGAAAG
 # The share of poor base calls in the last cycle; the second mate is the worse.
 _POOR_AT_END = (0.3, 0.55)
 _CHUNK = 10_000
+
+
+def with_constant_genes(sequences: Sequence[str], isotypes: Sequence[str], bases: int) -> list[str]:
+    """Heavy chains that end with J, each followed by up to 36 bases of its isotype's class."""
+    starts = {gene.name: gene.sequence[:bases] for gene in reversed(load_constant_genes(None, "IGH"))}
+    return [
+        sequence + starts[isotype[: len("IGHG")]]
+        for sequence, isotype in zip(sequences, isotypes, strict=True)
+    ]
 
 
 def write_read_pairs(
