@@ -189,6 +189,8 @@ def _align_c(
         if hit.j < 0:
             continue
         splice, best = hit.j_anchor + j.end[hit.j] - j.anchor, least
+        if _MATCH * (len(read) - splice + _SPLICE_SLACK) < least:
+            continue
         for gene in range(len(c.start)):
             scores[gene] = 0
             for at in range(splice - _SPLICE_SLACK, splice + _SPLICE_SLACK + 1):
