@@ -62,3 +62,10 @@ def test_classes_of_real_contigs_are_cell_rangers(public_data):
     # J ends with the first base of the codon that spans the splice site, so the genes must not repeat it.
     for gene in load_constant_genes(None, "IGH"):
         assert gene.name == "IGHE" or contigs.sequence.str.contains("TCAG" + gene.sequence).any()
+
+
+def test_molecules_keep_their_class(tmp_path, rng):
+    truth = CLASSES * 20
+    molecules = [dna(rng, 12) + read for read in with_constant_genes(receptors(rng, 100), truth, 20)]
+    table, _ = annotate(tmp_path, molecules * 3, umi_pattern="N" * 12)
+    assert sorted(table.c_call) == sorted(truth) and (table.duplicate_count == 1).all()
