@@ -20,7 +20,7 @@ from oncosift.inputs.expression.read import Expression
 from oncosift.inputs.layers import read_layers
 from oncosift.inputs.tables.headings import key
 from oncosift.settings.base import parse_selection
-from oncosift.settings.inputs import cohort_files
+from oncosift.settings.inputs import CohortFiles, cohort_files
 from oncosift.settings.subtype import StudySettings
 from oncosift.subtype.known import known_labels
 
@@ -103,7 +103,7 @@ def read_study(settings: StudySettings, paths: Mapping[str, Path]) -> Study:
             second = _patients(_read_second(settings, paths, columns, notes), paths, _SECOND, notes)
     faults.raise_any()
     if second:
-        _check_endpoint(cohort, second, settings, notes)
+        check_endpoint(cohort.clinical.endpoint, second, cohort_files(settings, _SECOND), _SECOND, notes)
         second = match_cohorts(cohort, second)
         pairs = near_identical_across(cohort.expression.values, second.expression.values)
         outcomes = [one.clinical.outcome[["time", "event"]] for one in (cohort, second)]
@@ -115,17 +115,16 @@ def read_study(settings: StudySettings, paths: Mapping[str, Path]) -> Study:
     return Study(cohort, set_aside, second, notes, batch, known, candidates, layers)
 
 
-def _check_endpoint(first: Cohort, second: Cohort, settings: StudySettings, notes: list[str]) -> None:
+def check_endpoint(ours: str, second: Cohort, files: CohortFiles, prefix: str, notes: list[str]) -> None:
     """Death never stands in for relapse. A related endpoint may, if the user names its column."""
-    ours, theirs = first.clinical.endpoint, second.clinical.endpoint
+    theirs = second.clinical.endpoint
     if not ours or not theirs or ours == theirs:
         return
     difference = f"The discovery cohort's endpoint is {ours}, but the validation cohort's is {theirs}."
-    files = cohort_files(settings, _SECOND)
     if are_mispaired(ours, theirs) or not (files.time_column or files.event_column):
         raise InputError(
             f'{difference} It was read from "{second.clinical.names["event"]}". Name the columns of the same '
-            f"endpoint with --{_SECOND}time_column and --{_SECOND}event_column."
+            f"endpoint with --{prefix}time_column and --{prefix}event_column."
         )
     notes.append(difference)
 
