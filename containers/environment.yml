@@ -1,5 +1,5 @@
 # Written by `make generate`. Nextflow rebuilds the environment only when this file changes,
-# so it carries the lock file's checksum: 21959873b98f5ed7
+# so it carries the lock file's checksum: ad899175ee36b77a
 channels: [conda-forge, nodefaults]
 dependencies:
   - python=3.11

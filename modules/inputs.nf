@@ -103,6 +103,10 @@ def sheetFiles(plan) {
     return plan.sheet_files.collect { entry -> locate(entry.uri) }
 }
 
+// Faults that end in the same remedy take one line.
 def sheetFaults(plan) {
-    return plan.sheet_files.collect { entry -> fileFaults(entry.where, entry.uri) }.flatten()
+    def faults = plan.sheet_files.collect { entry -> fileFaults(entry.where, entry.uri) }.flatten()
+    return faults.groupBy { fault -> fault.tokenize().takeRight(2) }.values().collect { same ->
+        same[0] + (same.size() > 1 ? " Likewise for ${same.size() - 1} more." : '')
+    }
 }

@@ -146,3 +146,15 @@ def test_a_stomach_model_calls_stomachs_and_few_gliomas(tmp_path, public_data):
     assert withheld(training) == 0
     assert withheld(write_matrix(values.loc[held_out], tmp_path / "new.tsv")) < 0.05
     assert withheld(SCOREBOARD / "tcga_gbm" / "expression.tsv.gz") > 0.7
+
+
+def test_a_cohort_with_another_endpoint_is_refused(tmp_path):
+    cohort = simulate_cohort(60, 1.2, seed=1, features=400)
+    overall = cohort.clinical.rename(columns={"time": "os_time", "event": "os_event"})
+    model = subtyping_of(
+        **QUICK | write_cohort(tmp_path / "trained", cohort.values, overall)
+    ).classified.model
+    relapse = NEW.clinical.rename(columns={"time": "dfs_time", "event": "dfs_event"})
+    columns = {"time_column": "dfs_time", "event_column": "dfs_event"}
+    with pytest.raises(InputError, match="endpoint"):
+        validated(model, write_cohort(tmp_path, NEW.values, relapse), tmp_path, **columns)

@@ -72,7 +72,7 @@ def predict(
             path.write_text(model.references[name], encoding="utf-8")
         for biopsy in biopsies:
             records.append({"sample": biopsy.name, "patient": biopsy.patient, "tissue": biopsy.tissue})
-            with faults.collect():
+            with faults.collect(biopsy.name, *(lane[0].name for lane in biopsy.lanes)):
                 records[-1] |= _score(model, biopsy, _read(biopsy, model, references, settings))
     table = pd.DataFrame(records)
     if "score" not in table:

@@ -29,7 +29,11 @@ class Annotation(TableColumns):
     germline: Text | None = param(
         None, "FASTA of IMGT-gapped V alleles and J alleles, in place of the human IGH set.", file=True
     )
-    constant_genes: Text | None = param(None, "FASTA of constant genes, to call isotypes.", file=True)
+    constant_genes: Text | None = param(
+        None,
+        "FASTA of constant genes, for subclasses or another species; human classes are bundled.",
+        file=True,
+    )
     umi_pattern: UmiPattern | None = param(
         None, "Where reads have their UMI, as in NNNNNNNNNNNN or R2:NNNNNNNNXXXX, to count molecules."
     )

@@ -40,7 +40,7 @@ class RepertoirePrediction(TableColumns):
     )
 
 
-class SubtypePrediction(_RunOptions, Layers, MatrixReading):
+class SubtypePrediction(_RunOptions, Layers, MatrixLayout, MatrixReading):
     clinical: Text | None = param(
         None, "Table of sample and batch, or with --outdir of follow-up.", file=True
     )

@@ -45,6 +45,7 @@ def classify(
         risk=risk,
         known_names=tuple(prepared.known_names),
         layers=tuple(prepared.layers),
+        endpoint=prepared.inputs.get("clinical", {}).get("endpoint", ""),
     )
     model, panel_markers, panel_risks = with_panels(model, prepared, splits, labels)
     held_out = [

@@ -63,7 +63,7 @@ class SubtypeModel:
     ``risk`` is None in a model of format 1, and if there were too few events. ``known_names`` are
     the user's own names for the subtypes, if they gave any. ``panels`` are whole models of the same subtypes
     that read fewer features, the largest first. A panel's risk score reads only the panel's markers.
-    ``layers`` has the name, scale and zero_is_gap of each further layer.
+    ``layers`` has the name, scale and zero_is_gap of each further layer. ``endpoint`` is empty if unknown.
     """
 
     caller: SubtypeCaller
@@ -80,6 +80,7 @@ class SubtypeModel:
     known_names: tuple[str, ...] = ()
     panels: tuple["SubtypeModel", ...] = ()
     layers: tuple[dict[str, Any], ...] = ()
+    endpoint: str = ""
 
     def layer_symbols(self, number: int) -> pd.Series:
         """The symbols of the features that the caller or the risk score reads from a further layer."""
@@ -117,6 +118,7 @@ class SubtypeModel:
             "marker_detection": self.detection.tolist(),
             "symbols": list(self.symbols),
             **({"layers": list(self.layers)} if self.layers else {}),
+            **({"endpoint": self.endpoint} if self.endpoint else {}),
         }
         if self.risk:
             risk_content, risk_parts = self.risk.saved()
@@ -140,6 +142,7 @@ class SubtypeModel:
             risk=RiskModel.from_saved(content, saved.parts) if "risk" in content else None,
             known_names=tuple(content["known_names"]),
             layers=tuple(content.get("layers", ())),
+            endpoint=content.get("endpoint", ""),
             panels=tuple(cls.from_saved(_panel(saved, number)) for number in range(len(content["panels"]))),
             **{name: content[name] for name in _PLAIN},
         )

@@ -83,7 +83,9 @@ def call_file(
     )
     if settings.standardise:
         known = {name for own in (model, *model.panels) for name in (*own.symbols.index, *own.symbols)}
-        expression = read_expression(path, settings.scale, symbols, sample_map, known_features=known)
+        expression = read_expression(
+            path, settings.scale, symbols, sample_map, known_features=known, layout=settings
+        )
         table, messages = call_cohort(
             model, expression, batches_of(expression.values.index), path.name, settings
         )
@@ -97,7 +99,7 @@ def call_file(
 
     panel = model.caller.panel
     first = model.symbols[panel.layer == 0] if panel.others else model.symbols
-    samples = read_lone_samples(path, first, symbols, sample_map)
+    samples = read_lone_samples(path, first, symbols, sample_map, settings)
     ids = samples.on_scale("linear", zero_is_gap=False).index
     layers, batches = read_new_layers(model, settings, ids), batches_of(ids)
 
@@ -105,7 +107,7 @@ def call_file(
         further = features.index.isin(layers.columns)
         own = samples
         if features is not model.symbols:
-            own = read_lone_samples(path, features[~further], symbols, sample_map)
+            own = read_lone_samples(path, features[~further], symbols, sample_map, settings)
         return replace(own, layers=layers[features.index[further]]) if further.any() else own
 
     calls = calls_alone(model, read, settings.scale, batches)

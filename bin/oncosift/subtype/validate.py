@@ -23,7 +23,7 @@ from oncosift.subtype.evaluation.frozen import cohort_batches, evaluate_frozen
 from oncosift.subtype.model import SubtypeModel
 from oncosift.subtype.predict import call_cohort, call_file
 from oncosift.subtype.report.frozen import write_frozen
-from oncosift.subtype.study import Study, read_study
+from oncosift.subtype.study import Study, check_endpoint, read_study
 
 _Kind = TypeVar("_Kind", bound=Group)
 
@@ -39,6 +39,7 @@ def validate(
     if model.risk and model.risk.horizon_years:
         given.setdefault("horizon", model.risk.horizon_years)
     study = _read(model, _part(StudySettings, given), paths)
+    check_endpoint(model.endpoint, study.cohort, cohort_files(_part(StudySettings, given)), "", study.notes)
     if settings.standardise:
         calls, messages = call_cohort(
             model, study.cohort.expression, cohort_batches(study), files[0].name, settings

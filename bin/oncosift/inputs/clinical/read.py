@@ -55,7 +55,7 @@ class Clinical:
         return next(filter(None, (endpoint_of(self.names.get(role, "")) for role in ("event", "time"))), "")
 
     def summary(self) -> dict[str, Any]:
-        """JSON-able: samples, events, time_unit, names, without_follow_up, arms, gaps, notes."""
+        """JSON-able: samples, events, time_unit, names, endpoint, without_follow_up, arms, gaps, notes."""
         arms = None
         if "treated" in self.outcome:
             treated = self.outcome["treated"]
@@ -65,6 +65,7 @@ class Clinical:
             "events": max(self.recorded_events, int(self.outcome["event"].sum())),
             "time_unit": self.time_unit,
             "names": self.names,
+            "endpoint": self.endpoint,
             "without_follow_up": list(self.outcome.index[self.outcome["time"].isna()]),
             "arms": arms and {arm: int(rows.sum()) for arm, rows in arms.items()},
             "gaps": {name: int(gaps) for name, gaps in self.columns.isna().sum().items() if gaps},
