@@ -18,7 +18,7 @@ def sheet(tmp_path_factory):
     folder, rng, rows = tmp_path_factory.mktemp("umis"), np.random.default_rng(2), ["patient,tissue,file"]
     for patient in "ABCDEF":
         for tissue in ("tumor", "normal"):
-            clones = receptors(rng, 25)
+            clones = receptors(rng, 25, 0.03)
             molecules = [
                 dna(rng, 12) + sequence
                 for sequence in [*clones, *clones[: rng.integers(5, 15)] * 4][:MOLECULES]

@@ -90,10 +90,11 @@ def stream_reads(
     aligner = partial(_align_batch, reference=reference, patterns=patterns, name=name)
     batches = _counted(_in_order(aligner, read_batches(files, _BATCH), threads), funnel)
     if patterns:
-        tagged = TaggedReads("".join(patterns).count("N"), name)
-        unfit = _collect(batches, tagged)
-        require_fit(unfit, funnel.reads_in, name)
-        sequences, productive_reads = _tally_molecules(tagged, reference, threads)
+        with tempfile.TemporaryFile() as scratch:
+            tagged = TaggedReads("".join(patterns).count("N"), name, scratch)
+            unfit = _collect(batches, tagged)
+            require_fit(unfit, funnel.reads_in, name)
+            sequences, productive_reads = _tally_molecules(tagged, reference, threads)
         of_umis = {
             "productive": productive_reads,
             "molecules": int(sequences.counts.sum()),
@@ -181,7 +182,7 @@ def _collect(batches: Iterable[_Aligned], tagged: TaggedReads) -> int:
     unfit = 0
     for _, reads, found, ids, counts, umis in batches:
         assert umis is not None
-        tagged.add(reads, found.hits, umis.codes, ids, counts)
+        tagged.add(reads, found, umis.codes, ids, counts)
         unfit += int(counts[~umis.fits].sum())
     return unfit
 
@@ -190,14 +191,13 @@ def _tally_molecules(tagged: TaggedReads, reference: Reference, threads: int) ->
     """The distinct consensuses, and the number of reads behind the productive ones."""
 
     def realign(molecules: Molecules) -> tuple[Alignments, pa.Array, int]:
-        found = align(molecules.consensus, reference)
-        found.hits["reversed"] ^= molecules.was_reversed
+        found = molecules.aligned(reference)
         aligned = found.hits["j"] >= 0
         productive, _ = measure(found.take(aligned), reference)
         return found.take(aligned), molecules.ids.filter(aligned), molecules.reads[aligned][productive].sum()
 
     tally, productive = Tally(reference), 0
-    for found, ids, reads in _in_order(realign, tagged.molecules(_BATCH), threads):
+    for found, ids, reads in _in_order(realign, tagged.molecules(), threads):
         tally.add(found, ids, np.ones(len(ids), np.int64))
         productive += int(reads)
     return tally.sequences(), productive

@@ -2,11 +2,13 @@
 
 import tempfile
 from collections.abc import Iterator
-from typing import NamedTuple
+from itertools import pairwise
+from typing import IO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from oncosift.reads.align import align
 from oncosift.reads.genetic_code import N
 from oncosift.reads.molecules import TAG, group_reads
 from oncosift.reads.packed import (
@@ -14,11 +16,13 @@ from oncosift.reads.packed import (
     CODE_BITS,
     QUALITY_SHIFT,
     TRUSTED,
+    Alignments,
     Reads,
     gather,
     kernel,
     offsets_of,
 )
+from oncosift.reads.reference import Reference
 from oncosift.reads.umis import require_random
 
 _PRIMER = 30  # Copies of one molecule may have been primed by different V primers.
@@ -26,28 +30,39 @@ _CLEAR_LEAD = TRUSTED >> QUALITY_SHIFT
 
 
 class Molecules(NamedTuple):
-    """Each runs from V to J, and has the id of its best read."""
+    """Each has the alignment and the id of its best read."""
 
     consensus: Reads
-    was_reversed: np.ndarray
+    hits: np.ndarray
+    ties: np.ndarray
     reads: np.ndarray
     ids: pa.Array
 
+    def aligned(self, reference: Reference) -> Alignments:
+        """Those of several reads are aligned again, since the vote may have changed them."""
+        (bases, offsets), rows = self.consensus, np.flatnonzero(self.reads > 1)
+        again = align(gather(bases, offsets[rows], np.diff(offsets)[rows]), reference)
+        again.hits["origin"] += len(bases)
+        again.hits["reversed"] ^= self.hits["reversed"][rows]
+        self.hits["origin"] = offsets[:-1]
+        self.hits[rows], self.ties[rows] = again.hits, again.ties
+        return Alignments(np.concatenate([bases, again.bases]), self.hits, self.ties)
+
 
 class TaggedReads:
-    """Every read of a sample, since the copies of a molecule lie anywhere in the file."""
+    """Every read of a sample, since a molecule's copies lie anywhere. Alignments wait in ``scratch``."""
 
-    def __init__(self, umi_length: int, name: str) -> None:
-        self._umi_length, self._name = umi_length, name
-        self._bases, self._tags, self._lengths, self._reversed = (bytearray() for _ in range(4))
+    def __init__(self, umi_length: int, name: str, scratch: IO[bytes]) -> None:
+        self._umi_length, self._name, self._scratch = umi_length, name, scratch
+        self._bases, self._tags, self._lengths = (bytearray() for _ in range(3))
         self._ids: list[pa.Array] = []
 
     def add(
-        self, reads: Reads, hits: np.ndarray, umis: np.ndarray, ids: pa.Array, counts: np.ndarray
+        self, reads: Reads, found: Alignments, umis: np.ndarray, ids: pa.Array, counts: np.ndarray
     ) -> None:
         """Add those of the reads that have both a V and a J."""
-        kept = hits["j"] >= 0
-        hits, lengths = hits[kept], np.diff(reads.offsets)[kept]
+        kept = found.hits["j"] >= 0
+        hits, lengths = found.hits[kept], np.diff(reads.offsets)[kept]
         bases, offsets = gather(reads.bases, hits["origin"], lengths)
         tags = np.empty(len(hits), TAG)
         tags["umi"], tags["count"] = umis[kept], counts[kept]
@@ -57,10 +72,11 @@ class TaggedReads:
         self._bases += bases.tobytes()
         self._tags += tags.tobytes()
         self._lengths += lengths.tobytes()
-        self._reversed += hits["reversed"].astype(bool).tobytes()
+        np.save(self._scratch, hits)
+        np.save(self._scratch, found.ties[kept])
         self._ids.append(ids.filter(kept))
 
-    def molecules(self, at_once: int) -> Iterator[Molecules]:
+    def molecules(self) -> Iterator[Molecules]:
         """This uses the reads up. The consensuses wait on disk, which frees the memory for their tally."""
         if not self._tags:
             return
@@ -72,19 +88,20 @@ class TaggedReads:
         rows, firsts = np.unique(best[order], return_index=True)
         _vote(reads, tags, rows, order, np.append(firsts, len(order)), np.empty((lengths.max(), 8), np.int64))
         sizes = np.add.reduceat(tags["count"][order], firsts)
-        ids = pa.concat_arrays(self._ids).take(rows)
-        was_reversed = np.frombuffer(self._reversed, bool)[rows]
-        parts = [slice(start, start + at_once) for start in range(0, len(rows), at_once)]
+        starts = offsets_of(np.array([len(ids) for ids in self._ids]))
+        parts = [slice(*ends) for ends in pairwise(np.searchsorted(rows, starts))]
         with tempfile.TemporaryFile() as file:
             for part in parts:
                 for array in gather(bases, reads.offsets[rows[part]], lengths[rows[part]]):
                     np.save(file, array)
-            del bases, tags, reads, best, order, self._bases, self._tags, self._ids
+            del bases, tags, lengths, reads, best, order, self._bases, self._tags, self._lengths
             file.seek(0)
-            for part in parts:
-                yield Molecules(
-                    Reads(np.load(file), np.load(file)), was_reversed[part], sizes[part], ids[part]
-                )
+            self._scratch.seek(0)
+            for part, start in zip(parts, starts, strict=False):
+                own, consensus = rows[part] - start, Reads(np.load(file), np.load(file))
+                hits, ties, ids = np.load(self._scratch), np.load(self._scratch), self._ids.pop(0)
+                if len(own):
+                    yield Molecules(consensus, hits[own], ties[own], sizes[part], ids.take(own))
 
 
 @kernel
