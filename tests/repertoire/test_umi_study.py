@@ -18,7 +18,7 @@ def sheet(tmp_path_factory):
     folder, rng, rows = tmp_path_factory.mktemp("umis"), np.random.default_rng(2), ["patient,tissue,file"]
     for patient in "ABCDEF":
         for tissue in ("tumor", "normal"):
-            clones = receptors(rng, 25, 0.03)
+            clones = receptors(rng, 25)
             molecules = [
                 dna(rng, 12) + sequence
                 for sequence in [*clones, *clones[: rng.integers(5, 15)] * 4][:MOLECULES]
@@ -35,7 +35,7 @@ def test_check_counts_molecules(sheet, capsys):
 
 
 def test_predict_applies_the_saved_pattern_unless_it_is_overruled(sheet):
-    study = of_sheet(sheet, models="entropy", umi_pattern=PATTERN)
+    study = of_sheet(sheet, models="kmer", umi_pattern=PATTERN)
     assert set(study.cohort.samples["count_unit"]) == {"molecules"}
     model, files = study.findings().model, [sheet.with_name("A_tumor.fastq")]
     assert predicted(model, files)[0]["reads"].item() == MOLECULES
