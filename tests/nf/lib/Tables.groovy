@@ -6,7 +6,8 @@ class Tables {
     }
 
     static Map json(String path) {
-        new groovy.json.JsonSlurper().parse(new File(path)) as Map
+        // Records between tasks may hold NaN and Infinity, which Python reads and Groovy does not.
+        new groovy.json.JsonSlurper().parseText(new File(path).text.replaceAll(/\bNaN\b|-?\bInfinity\b/, 'null')) as Map
     }
 
     /** The names of the arrays in an .npz file. */
