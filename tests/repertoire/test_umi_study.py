@@ -1,10 +1,13 @@
 """A study of reads with UMIs, from ``check`` to ``predict``."""
 
+import shutil
+
 import numpy as np
 import pytest
 from reads.library import dna, fastq, receptors
 
 from oncosift.cli.check import main as check
+from oncosift.errors import InputError
 from oncosift.repertoire.predict import predict
 from oncosift.settings.prediction import RepertoirePrediction
 from repertoire.analyses import of_sheet, predicted
@@ -41,3 +44,14 @@ def test_predict_applies_the_saved_pattern_unless_it_is_overruled(sheet):
     assert predicted(model, files)[0]["reads"].item() == MOLECULES
     overruled, _ = predict(model, files, RepertoirePrediction(umi_pattern="none"))
     assert overruled["reads"].item() == MOLECULES * COPIES
+
+
+def test_lanes_of_one_library_are_refused_by_a_run_and_by_predict(sheet):
+    lanes = sheet.with_name("lanes.csv")
+    lane = shutil.copy(sheet.with_name("A_tumor.fastq"), sheet.with_name("second_lane.fastq"))
+    lanes.write_text(f"{sheet.read_text()}\nA,tumor,{lane}")
+    with pytest.raises(InputError, match=r"lines 2 and 14: these are lanes"):
+        of_sheet(lanes, models="kmer", umi_pattern=PATTERN).findings()
+    model = of_sheet(sheet, models="kmer", umi_pattern=PATTERN).findings().model
+    with pytest.raises(InputError, match=r"lines 2 and 14: these are lanes"):
+        predict(model, [], RepertoirePrediction(samplesheet=str(lanes)))

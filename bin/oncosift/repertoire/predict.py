@@ -64,7 +64,9 @@ def predict(
         _Biopsy(lane[0].name if names.count(lane[0].name) == 1 else str(lane[0]), [lane])
         for lane in pair_mates(files)
     ]
-    biopsies += _listed(Path(settings.samplesheet).expanduser(), settings) if settings.samplesheet else []
+    if settings.samplesheet:
+        sheet = Path(settings.samplesheet).expanduser()
+        biopsies += _listed(sheet, settings, settings.umi_pattern or model.umi_pattern)
     faults, records = Faults(), []
     with tempfile.TemporaryDirectory() as scratch:
         references = {name: Path(scratch, f"{name}.fasta") for name in model.references}
@@ -87,13 +89,13 @@ def predict(
     return table[[*table.columns.drop(who), *(name for name in who if table[name].any())]], notes
 
 
-def _listed(sheet: Path, settings: RepertoirePrediction) -> list[_Biopsy]:
+def _listed(sheet: Path, settings: RepertoirePrediction, umi_pattern: str | None) -> list[_Biopsy]:
     """Rows are lanes of one sample if they share its name or, without names, a patient and a tissue."""
     biopsies: dict[tuple[str, ...], _Biopsy] = {}
     rows = read_samplesheet(
         sheet,
         str(sheet.absolute().parent),
-        RepertoireSettings(columns=settings.columns, label=settings.label),
+        RepertoireSettings(columns=settings.columns, label=settings.label, umi_pattern=umi_pattern),
         labelled=False,
     ).rows
     missing_files(rows, sheet.name).raise_any()

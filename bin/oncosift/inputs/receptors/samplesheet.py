@@ -22,6 +22,7 @@ from oncosift.inputs.tables.table import Row, Table, read_sheet
 from oncosift.settings.base import parse_selection
 from oncosift.settings.columns import parse_columns
 from oncosift.settings.parameters import RepertoireSettings
+from oncosift.settings.umi_pattern import parse_umi_pattern
 
 _HEADINGS = {
     "patient": ("patient", "patient_id", "subject", "subject_id", "donor", "donor_id"),
@@ -32,6 +33,7 @@ _HEADINGS = {
 }
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+]+://")
 _LOCAL = re.compile(r"^file:(//(localhost)?)?(?=/)")
+_TABLE_NAME = re.compile(r"\.(tsv|csv|txt|tab|airr|xlsx?|parquet)(\.\w+)?$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -111,6 +113,8 @@ def read_samplesheet(
             if listings[cells[columns["file"]]] > 1:
                 rows[line] = _repertoire(rows[line], cells[link], labelled)
     faults.extend(_file_faults(table.name, rows))
+    if parse_umi_pattern(settings.umi_pattern):
+        faults.extend(_umi_lanes(table.name, rows))
     positive = negative = ""
     notes = list(table.notes)
     if labelled and rows:
@@ -228,6 +232,25 @@ def _pooling_faults(sheet: str, heading: str, rows: dict[int, SheetRow]) -> list
                 f'{sheet}, lines {earlier} and {line}: both are sample "{row.sample}" of patient '
                 f'"{row.patient}", but they differ in "{heading if row.group != other.group else "tissue"}". '
                 'Correct that, or give each sample its own name in a column "sample".',
+                f"line {line}",
+            )
+    return faults
+
+
+def _umi_lanes(sheet: str, rows: dict[int, SheetRow]) -> list[str]:
+    """Each row's molecules are counted apart, so one that was read in two lanes would count twice."""
+    faults = Faults()
+    first: dict[tuple[str, str, str], int] = {}
+    for line, row in rows.items():
+        if not row.names or _TABLE_NAME.search(row.names[0]):
+            continue
+        unnamed = row.patient and row.tissue and row.sample == row.names[0]
+        earlier = first.setdefault((row.patient, row.tissue, "" if unnamed else row.sample), line)
+        if earlier != line:
+            faults.add(
+                f"{sheet}, lines {earlier} and {line}: these are lanes of one sample, and a molecule with "
+                "the same UMI in both would count twice. Join each mate's lanes into one file (cat joins "
+                "gzip files), and list the sample once.",
                 f"line {line}",
             )
     return faults

@@ -45,7 +45,8 @@ def person_features(described: pd.DataFrame, cohort: RepertoireCohort) -> pd.Dat
     own = described[described["patient"].isin(samples["patient"]) & (described["label"] != OTHER)]
     columns = ["patient", "label", "group", "feature", "value"]
     parts = []
-    for group, values in pd.concat([own, entropy[described.columns]]).groupby("group"):
+    tables = [table for table in (own, entropy[described.columns]) if len(table)] or [own]
+    for group, values in pd.concat(tables).groupby("group"):
         wide = values.pivot(index=["patient", "label", "sample"], columns="feature", values="value").astype(
             float
         )

@@ -12,6 +12,7 @@ from oncosift.repertoire.selection import ENSEMBLES
 from oncosift.repertoire.verdict import span_sentence
 from oncosift.report.page import Page
 from oncosift.settings.repertoire import Evaluation, RepertoireMethod
+from oncosift.settings.umi_pattern import parse_umi_pattern
 from oncosift.version import __version__
 
 
@@ -42,6 +43,8 @@ def _clones(source: ReportSource) -> str:
     files = source.cohort.files
     if any(file.get("reads") for file in files):
         sentences.append("Raw reads were annotated with its built-in annotator.")
+        if parse_umi_pattern(settings.umi_pattern):
+            sentences.append("Reads were merged into a consensus for each UMI, and molecules were counted.")
     if any(file.get("from_mixcr") for file in files):
         sentences.append("Raw reads were annotated with MiXCR.")
     sentences += [*_linkage(source), span_sentence(source.cohort), *_training_rows(source), *_sharing(source)]
