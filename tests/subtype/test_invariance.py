@@ -78,6 +78,9 @@ def test_a_call_depends_on_no_other_sample_and_no_other_feature(trained, tmp_pat
     values, rng = trained.values, np.random.default_rng(0)
     expected = call(trained, values, tmp_path)
     markers = values.columns.isin(trained.results.classified.markers["feature"])
+    of_markers = call(trained, values.loc[:, markers], tmp_path)
+    assert of_markers["risk"].notna().any()
+    assert "full" not in set(of_markers["risk_panel"].dropna())
     strangers = [values[:0], other_platform(values, rng), values.abs() * 1e4, -values, values * 0]
     for draw in range(15):
         pool = values.index[subtypes(trained) == "S2"] if draw % 2 else values.index
@@ -85,10 +88,11 @@ def test_a_call_depends_on_no_other_sample_and_no_other_feature(trained, tmp_pat
         company = strangers[draw % 5][: rng.integers(1, 60)].add_prefix("other-", axis=0)
         columns = markers | (rng.random(len(markers)) < draw % 3 / 2)
         found = call(trained, pd.concat([values.loc[chosen], company]).loc[:, columns], tmp_path)
-        # The risk score reads every feature.
+        # The full risk score reads every feature, and a panel's only its markers.
         same = expected.loc[chosen, expected.columns if columns.all() else ["subtype", "probability"]]
         pd.testing.assert_frame_equal(found.loc[chosen, same.columns], same, atol=1e-9, rtol=0)
-        assert draw % 3 or found["risk"].isna().all()
+        if draw % 3 == 0:
+            np.testing.assert_allclose(found.loc[chosen, "risk"], of_markers.loc[chosen, "risk"], atol=1e-9)
 
 
 def test_which_of_several_rows_is_a_marker_does_not_depend_on_other_samples(batched, tmp_path):
