@@ -14,6 +14,7 @@ from oncosift.reads.molecules import TAG, group_reads
 from oncosift.reads.packed import (
     BEST_QUALITY,
     CODE_BITS,
+    HIT,
     QUALITY_SHIFT,
     TRUSTED,
     Alignments,
@@ -99,7 +100,9 @@ class TaggedReads:
             self._scratch.seek(0)
             for part, start in zip(parts, starts, strict=False):
                 own, consensus = rows[part] - start, Reads(np.load(file), np.load(file))
-                hits, ties, ids = np.load(self._scratch), np.load(self._scratch), self._ids.pop(0)
+                # A saved record type loses its alignment, and Numba would compile every loop again for it.
+                hits = np.load(self._scratch).view(HIT)
+                ties, ids = np.load(self._scratch), self._ids.pop(0)
                 if len(own):
                     yield Molecules(consensus, hits[own], ties[own], sizes[part], ids.take(own))
 

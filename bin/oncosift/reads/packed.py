@@ -14,7 +14,6 @@ from oncosift.reads.genetic_code import CODES, N
 # The loops allocate nothing, so they can do without reference counts, and they release the GIL.
 kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
 
-# Compiled loops hold the values of these names: clear Numba's cache after changing one.
 CODE_BITS = 7
 QUALITY_SHIFT = 3
 BEST_QUALITY = 31
