@@ -24,7 +24,7 @@ from oncosift.reads.files import Batch, read_batches
 from oncosift.reads.ids import unique_ids
 from oncosift.reads.library import looks_foreign, mark_ends
 from oncosift.reads.merge import merge_pairs
-from oncosift.reads.packed import Alignments, Reads, pack
+from oncosift.reads.packed import HIT, Alignments, Reads, pack
 from oncosift.reads.reference import Reference, load_reference
 from oncosift.reads.umis import Umis, cut_umis, require_fit
 from oncosift.settings.umi_pattern import parse_umi_pattern
@@ -235,7 +235,7 @@ def _parts(sequences: Sequences, reference: Reference, threads: int) -> Iterator
         del sequences
         file.seek(0)
         ids = pa.array(unique_ids(pd.Series(pd.arrays.ArrowStringArray(names))))
-        waiting = (Alignments(np.load(file), np.load(file), np.load(file)) for _ in slices)
+        waiting = (Alignments(np.load(file), np.load(file).view(HIT), np.load(file)) for _ in slices)
         spelt = _in_order(partial(airr_rows, reference=reference), waiting, threads)
         for rows, columns in zip(slices, spelt, strict=True):
             yield _frame(pa.table({"sequence_id": ids[rows], **columns, "duplicate_count": counts[rows]}))
