@@ -21,7 +21,7 @@ from reads.library import SENSE, receptor
 from reads.umi_library import amplify, misread_umis, sequence_pairs
 
 UMI_LENGTH = 12
-IGBLAST_RATE = 52  # Sequences a CPU second, from annotation.py.
+IGBLAST_RATE = 47  # Sequences a CPU second, from annotation.py.
 BLOCK = 100_000
 FRESH_PROCESS = f"""
 import sys, time
